@@ -1,0 +1,3 @@
+from zabar.cli import main
+
+main()

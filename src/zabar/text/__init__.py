@@ -1,0 +1,1 @@
+"""Orthographies, words, protected spans and edits: text handling that needs no model."""
