@@ -1,0 +1,1 @@
+"""Corpora: reading training files, and preparing them from raw sources."""
