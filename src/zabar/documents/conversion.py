@@ -1,0 +1,98 @@
+"""Takes a document from bytes to bytes, through its format."""
+
+import importlib
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import IO, Unpack
+
+from zabar.documents.formats import FORMATS, format_of
+from zabar.documents.job import DocumentOptions, Job, Report
+from zabar.files import COMPRESSIONS, Decoder, atomic_write, open_bytes
+from zabar.text.edits import Editor
+
+Watcher = Callable[[str, str], None]
+"""Is shown the document's text in order, piece by piece, before and after."""
+
+ENCODING_CURE = "save it as UTF-8, or name its encoding with --encoding (such as cp1250)"
+
+
+def _names(names: str | Sequence[str] | None) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names or ()
+
+
+def convert_stream(
+    editor: Editor,
+    source: IO[bytes],
+    target: IO[bytes] | None,
+    name: str,
+    *,
+    watch: Watcher | None = None,
+    **options: Unpack[DocumentOptions],
+) -> Report:
+    """Convert between open files. `name` gives the format and appears in errors."""
+    spec = FORMATS[format_of(name, options.get("format"))]
+    convert = importlib.import_module(f"zabar.documents.{spec.module}").convert
+    columns, fields = _names(options.get("columns")), _names(options.get("fields"))
+    if spec.zipped:
+        from zabar.documents.package import convert_package
+
+        return convert_package(convert, Job(editor, name, columns, fields), source, target, watch)
+    decoder = Decoder(name, options.get("encoding"), ENCODING_CURE)
+    chunks = decoder.chunks(source)
+    first = next(chunks, "")
+    encoding = decoder.marked_encoding
+    job = Job(editor, name, columns, fields, reencoded=bool(options.get("encoding")) and not encoding)
+    mark = "\N{ZERO WIDTH NO-BREAK SPACE}" if encoding else ""
+    for old, new in chain(convert(job, chain([first], chunks)), [("", "")]):
+        job.report.changed |= old != new or (job.reencoded and not old.isascii())
+        if watch:
+            watch(mark + old, mark + new)
+        if target:
+            target.write((mark + new).encode(encoding or "utf-8"))
+            target.flush()
+        mark = ""
+    return job.report
+
+
+def convert_bytes(
+    editor: Editor, data: bytes, name: str, **options: Unpack[DocumentOptions]
+) -> tuple[bytes, Report]:
+    """Convert a document in memory. `name` gives the format and appears in errors; it is never opened."""
+    target = io.BytesIO()
+    report = convert_stream(editor, io.BytesIO(data), target, name, **options)
+    return target.getvalue(), report
+
+
+class _Unchanged(Exception):
+    """Leaves a file, and its date, as they are."""
+
+
+@contextmanager
+def open_target(path: Path) -> Iterator[IO[bytes]]:
+    """An atomic write, compressed if the name says so."""
+    with atomic_write(path) as file:
+        if module := COMPRESSIONS.get(path.suffix.lower()):
+            with importlib.import_module(module).open(file, "wb") as packed:
+                yield packed
+        else:
+            yield file
+
+
+def convert_file(
+    editor: Editor,
+    source: str | Path,
+    target: str | Path,
+    *,
+    watch: Watcher | None = None,
+    **options: Unpack[DocumentOptions],
+) -> Report:
+    """Convert a file. `target` is written whole or not at all, and may be `source` itself."""
+    source, target = Path(source), Path(target)
+    with suppress(_Unchanged), open_target(target) as output, open_bytes(source) as file:
+        report = convert_stream(editor, file, output, str(source), watch=watch, **options)
+        if not report.changed and target.exists() and target.samefile(source):
+            raise _Unchanged
+    return report
