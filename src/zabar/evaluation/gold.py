@@ -1,0 +1,124 @@
+"""Reference data: what a system is given, and the right answers."""
+
+import random
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from zabar.corpus.readers import sentence_pairs, word_pairs
+from zabar.errors import InputError
+from zabar.files import read_lines
+from zabar.text.orthography import Orthography
+
+Kind = Literal["marked", "lexicon", "sentences"]
+Typing = Literal["bare", "as-is", "half-marked", "chat"]
+
+_INNER_VOWEL = re.compile(r"(?i)(?<=[a-z])[aeiou](?=[a-z])")
+
+
+class Example(NamedTuple):
+    """An input and its right answers. Only the words of a lexicon have more than one."""
+
+    typed: str
+    references: tuple[str, ...]
+    id: str | None = None
+
+
+class Row(NamedTuple):
+    """A line of a gold or prediction file."""
+
+    line: int
+    text: str
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Gold:
+    kind: Kind
+    examples: tuple[Example, ...]
+    name: str = "the gold text"
+
+    @classmethod
+    def from_lines(cls, lines: Iterable[str]) -> "Gold":
+        """From text with its marks."""
+        return cls("marked", tuple(Example(line, (line,)) for line in lines if line.strip()))
+
+    @classmethod
+    def from_words(cls, pairs: Iterable[tuple[str, str]]) -> "Gold":
+        """From (Roman, native) words. A Roman word that recurs is one input with several right spellings."""
+        spellings: dict[str, dict[str, None]] = {}
+        for roman, native in pairs:
+            spellings.setdefault(roman, {})[native] = None
+        return cls("lexicon", tuple(Example(roman, tuple(all), roman) for roman, all in spellings.items()))
+
+    @classmethod
+    def from_sentences(cls, pairs: Iterable[tuple[str, str]]) -> "Gold":
+        """From (Roman, native) sentences."""
+        return cls("sentences", tuple(Example(roman, (native,)) for roman, native in pairs if native.strip()))
+
+    def first(self, limit: int | None) -> "Gold":
+        return replace(self, examples=self.examples[:limit])
+
+    def given(self, inputs: Iterable[str]) -> "Gold":
+        """The same answers to other inputs."""
+        pairs = zip(self.examples, inputs, strict=True)
+        return replace(self, examples=tuple(example._replace(typed=typed) for example, typed in pairs))
+
+    def as_typed(
+        self, orthography: Orthography, typing: Typing, only: frozenset[str] | None = None, seed: int = 0
+    ) -> "Gold":
+        """With inputs as someone would type them who leaves out every mark, none, or some."""
+        allowed = ("bare", "as-is", "half-marked") if self.kind == "marked" else ("bare", "chat")
+        if typing not in allowed:
+            raise InputError(f"{orthography.name} is not typed {typing!r}: choose from {', '.join(allowed)}")
+        texts = [example.typed for example in self.examples]
+        if typing == "chat":
+            chance = random.Random(seed).random
+            return self.given(_INNER_VOWEL.sub(lambda vowel: vowel[0] * (chance() < 0.5), t) for t in texts)
+        if typing == "half-marked":
+            return self.given(_half_marked(orthography, text, only) for text in texts)
+        if typing == "bare" and self.kind == "marked":
+            return self.given(orthography.strip(text, only) for text in texts)
+        return self
+
+
+def _half_marked(orthography: Orthography, text: str, only: frozenset[str] | None) -> str:
+    position = count()
+    return orthography.word_pattern.sub(
+        lambda word: orthography.strip(word[0], only) if next(position) % 2 else word[0], text
+    )
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Plain lines, or a table with a column `text` or `target`, and perhaps `id`."""
+    rows = [Row(number, line) for number, line in enumerate(read_lines(path), 1)]
+    header = rows[0].text.lower().split("\t") if rows else []
+    if header == ["id", "text"]:
+        return [Row(row.line, *row.text.split("\t", 1)[::-1]) for row in rows[1:] if row.text]
+    if header[:2] == ["input", "target"]:
+        return [Row(row.line, row.text.split("\t")[1]) for row in rows[1:] if row.text]
+    return rows
+
+
+def read_gold(path: str | Path, orthography: Orthography) -> Gold:
+    """Marked text for a language that is restored; word or sentence pairs for one that is transliterated."""
+    path = Path(path)
+    if orthography.task == "restore":
+        rows = [row for row in read_rows(path) if row.text.strip()]
+        gold = Gold("marked", tuple(Example(row.text, (row.text,), row.id) for row in rows))
+    elif ".native." in path.name or _holds_sentences(path):
+        gold = Gold.from_sentences(sentence_pairs(path))
+    else:
+        gold = Gold.from_words(pair[:2] for pair in word_pairs(path, orthography))
+    is_native = orthography.native_word_pattern.search
+    if not any(is_native(example.references[0]) for example in gold.examples):
+        raise InputError(f"{path} holds no {orthography.name} text: give a gold file of that language")
+    return replace(gold, name=str(path))
+
+
+def _holds_sentences(path: Path) -> bool:
+    rows = [line.split("\t") for line in islice(read_lines(path), 200) if "\t" in line]
+    return sum(all(" " in cell.strip() for cell in row) for row in rows) > len(rows) / 3
