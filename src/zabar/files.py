@@ -168,3 +168,21 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
         if isinstance(error, BrokenPipeError) or not (about == str(path) or about.endswith(".tmp")):
             raise
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def open_target(path: Path) -> Iterator[IO[bytes]]:
+    """An atomic write, compressed if the name ends in .xz, .gz or .bz2. The same data gives the same bytes."""
+    module = COMPRESSIONS.get(path.suffix.lower())
+    with atomic_write(path) as file:
+        if module is None:
+            yield file
+            return
+        library = importlib.import_module(module)
+        # gzip would record the time, and the draft's name.
+        with (
+            library.GzipFile("", "wb", 6, file, mtime=0)
+            if module == "gzip"
+            else library.open(file, "wb") as packed
+        ):
+            yield packed

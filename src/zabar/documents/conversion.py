@@ -2,15 +2,15 @@
 
 import importlib
 import io
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Unpack
 
 from zabar.documents.formats import FORMATS, format_of
 from zabar.documents.job import DocumentOptions, Job, Report
-from zabar.files import COMPRESSIONS, Decoder, atomic_write, open_bytes
+from zabar.files import Decoder, open_bytes, open_target
 from zabar.text.edits import Editor
 
 Watcher = Callable[[str, str], None]
@@ -68,17 +68,6 @@ def convert_bytes(
 
 class _Unchanged(Exception):
     """Leaves a file, and its date, as they are."""
-
-
-@contextmanager
-def open_target(path: Path) -> Iterator[IO[bytes]]:
-    """An atomic write, compressed if the name says so."""
-    with atomic_write(path) as file:
-        if module := COMPRESSIONS.get(path.suffix.lower()):
-            with importlib.import_module(module).open(file, "wb") as packed:
-                yield packed
-        else:
-            yield file
 
 
 def convert_file(

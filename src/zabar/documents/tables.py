@@ -16,6 +16,8 @@ from zabar.files import count_line_ends, read_chunks
 SAMPLE_ROWS = 60
 """The separator and the header are looked for in this many rows."""
 
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
+
 _SEPARATORS = "\t;,|"
 _DECLARED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?[\t;,]*(?=[\r\n])')
 
@@ -164,7 +166,7 @@ def read_table(
     A row with more cells than the header keeps them, for the caller to judge.
     """
     separator = None
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    if path.suffix.lower() in WORKBOOK_ENDINGS:
         from zabar.documents.workbook import read_sheets
 
         sheets = [sheet for sheet in read_sheets(path) if sheet] or [[]]

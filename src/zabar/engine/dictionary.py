@@ -3,20 +3,16 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import regex
-
 from zabar.errors import InputError
-from zabar.files import read_lines
 from zabar.text.orthography import Orthography
 from zabar.text.passage import is_word
-
-_SEPARATOR = regex.compile(r"\s*[\t=,;]\s*")
 
 
 class Dictionary:
     """Entries map a typed word to its spelling; a word that maps to itself is left alone.
 
-    An entry in lower case applies in any case. One with capitals applies to those capitals, and to all capitals.
+    An entry in lower case applies in any case. In restoring, one with capitals applies only to those
+    capitals and to all capitals, so that a name does not speak for the common word. The last entry wins.
     """
 
     def __init__(self, orthography: Orthography, entries: Iterable[tuple[str, str, str]] = ()) -> None:
@@ -25,7 +21,11 @@ class Dictionary:
         self.entries: dict[str, str | None] = {}
         for typed, spelling, place in entries:
             self._check(typed, spelling, place)
-            self.entries[self._key(typed)] = None if spelling == typed == self._key(typed) else spelling
+            key = self.key(typed)
+            alone = spelling == typed and (orthography.task == "transliterate" or typed == key)
+            self.entries[key] = None if alone else spelling
+        # Of the entries that differ only in case, the one with most capitals answers for all capitals.
+        self._in_any_case = {key.lower(): key for key in sorted(self.entries, reverse=True)}
 
     @classmethod
     def from_mapping(cls, orthography: Orthography, entries: Mapping[str, str]) -> "Dictionary":
@@ -33,33 +33,40 @@ class Dictionary:
 
     @classmethod
     def from_file(cls, orthography: Orthography, path: Path) -> "Dictionary":
-        """One entry a line: `typed = spelling`, or a word alone, which is then always written so."""
-        entries = []
-        for number, line in enumerate(read_lines(path), 1):
-            cells = [cell for cell in _SEPARATOR.split(line.strip()) if cell]
-            if len(cells) > 2 and not line.lstrip().startswith("#"):
-                raise InputError(f"{path}, line {number}: write one word, or 'typed = spelling'")
-            if cells and not cells[0].startswith("#"):
-                entries.append((cells[0], cells[-1], f"{path}, line {number}"))
-        return cls(orthography, entries)
+        """One entry a line or row: `typed = spelling`, or a word alone, which is then always written so."""
+        from zabar.engine.dictionary_file import read_entries
 
-    def _key(self, word: str) -> str:
-        return self.orthography.skeleton(word).replace("’", "'")
+        return cls(orthography, read_entries(orthography, path))
+
+    def key(self, word: str) -> str:
+        """Equal for the words that one entry stands for."""
+        return self.orthography.skeleton(word).replace("’", "'").replace("‘", "'").replace("ʼ", "'")
 
     def _check(self, typed: str, spelling: str, place: str) -> None:
+        restoring = self.orthography.task == "restore"
         if not is_word(typed, self.orthography.word_pattern):
-            raise InputError(f"{place}: {typed!r} is not a single word: give one word an entry")
-        if not spelling.strip() or len(spelling.splitlines()) > 1:
+            script = self.orthography.script if restoring else "Roman"
+            raise InputError(
+                f"{place}: {typed[:60]!r} is not one word in {script} letters: give one an entry"
+            )
+        if not spelling.strip() or spelling.splitlines() != [spelling]:
             raise InputError(f"{place}: the spelling of {typed!r} must be one line, and not empty")
-        if self.orthography.task == "restore" and self._key(typed).lower() != self._key(spelling).lower():
-            raise InputError(f"{place}: {spelling!r} changes the letters of {typed!r}: only add marks")
+        if restoring and self.key(typed).lower() != self.key(spelling).lower():
+            raise InputError(f"{place}: {spelling[:60]!r} changes the letters of {typed!r}: only add marks")
+
+    def _entry_for(self, key: str) -> str | None:
+        named = self._in_any_case.get(key.lower())
+        if named is None or key in self.entries:
+            return named and key
+        if key.isupper():
+            return named
+        if key.lower() in self.entries:
+            return key.lower()
+        return named if self.orthography.task == "transliterate" else None
 
     def spelling_of(self, word: str) -> str | None:
         """How the user wants this word written, if they have said so and typed no mark against it."""
-        key = self._key(word)
-        variants = (key, key.title(), key.lower()) if key.isupper() else (key, key.lower())
-        listed = next((variant for variant in variants if variant in self.entries), None)
-        if listed is None:
+        if (listed := self._entry_for(self.key(word))) is None:
             return None
         spelling = self.entries[listed]
         if spelling is None:

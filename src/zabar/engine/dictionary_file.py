@@ -1,0 +1,135 @@
+"""Reads the user's dictionary as people and spreadsheets save it, and changes it in its own style."""
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from zabar.documents.delimited import raw_rows, requote, unquote
+from zabar.documents.tables import WORKBOOK_ENDINGS, Row, column_key, read_table
+from zabar.engine.dictionary import Dictionary
+from zabar.errors import InputError
+from zabar.files import Decoder, open_bytes, open_target, read_lines, split_lines
+from zabar.text.orthography import Orthography
+
+_TYPED_HEADS = "typed|word|words|input|from|source|original|bare|plain|roman|latin|wrong|slovo"
+_SPELLING_HEADS = "spelling|output|to|target|correct|marked|restored|native|replacement|right|pravopis"
+_TABLE_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_SEPARATOR = re.compile(r'(?:"[^"]*"|[^\t=;,|])*+([\t=;,|])')
+_NO_ENTRY = re.compile(r'(?i)\s*"?(?:#|sep=.?"?[\t;,]*$)')
+_TITLE_ROWS = 10
+
+_writing = threading.Lock()
+
+
+class _Columns(NamedTuple):
+    typed: int = 0
+    spelling: int = 1
+    header_line: int = 0
+
+    def entry(self, cells: Sequence[str]) -> tuple[str, str]:
+        typed, spelling = (cells[i].strip() if i < len(cells) else "" for i in (self.typed, self.spelling))
+        return typed or spelling, spelling or typed
+
+
+def _fields(line: str) -> tuple[list[str], str]:
+    """A line's fields as written, and its separator: the first that it holds, since typed files mix them."""
+    if separator := _SEPARATOR.match(line):
+        return next(raw_rows([line], separator[1], "dictionary"))[0].fields, separator[1]
+    return [line], ""
+
+
+def _text_rows(lines: Sequence[str]) -> list[Row]:
+    rows = (
+        Row(number, [unquote(field) for field in _fields(line.rstrip("\r\n"))[0]])
+        for number, line in enumerate(lines, 1)
+        if not _NO_ENTRY.match(line.rstrip("\r\n"))
+    )
+    return [row for row in rows if any(map(str.strip, row.cells))]
+
+
+def _columns(orthography: Orthography, path: Path, rows: Sequence[Row]) -> _Columns:
+    """Where the header says that the two columns are; without one, the first two that are used."""
+    heads = _TYPED_HEADS.split("|"), [*_SPELLING_HEADS.split("|"), orthography.name.casefold()]
+    for row in rows[:_TITLE_ROWS]:
+        keys = [column_key(cell) for cell in row.cells]
+        typed, spelling = (next((keys.index(n) for n in names if n in keys), None) for names in heads)
+        if typed is not None and spelling is not None:
+            return _Columns(typed, spelling, row.line)
+    first = min((next(i for i, cell in enumerate(row.cells) if cell.strip()) for row in rows), default=0)
+    in_table = path.suffix.lower() in (*_TABLE_SEPARATORS, *WORKBOOK_ENDINGS)
+    if in_table and rows and column_key("".join(rows[0].cells)) in heads[0]:
+        return _Columns(first, first + 1, rows[0].line)
+    return _Columns(first, first + 1)
+
+
+def read_entries(orthography: Orthography, path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each entry's typed word, spelling and place."""
+    if path.suffix.lower() in WORKBOOK_ENDINGS:
+        table = read_table(path)
+        rows = [row for row in (*table.above, *table.all_rows()) if not _NO_ENTRY.match(row.cells[0])]
+    else:
+        rows = _text_rows(list(read_lines(path)))
+    columns = _columns(orthography, path, rows)
+    for line, cells in rows:
+        if line <= columns.header_line:
+            continue
+        if not columns.header_line and any(map(str.strip, cells[columns.spelling + 1 :])):
+            raise InputError(
+                f"{path}, line {line}: more than two cells: write a word or 'typed = spelling' on each line, "
+                "or head two columns 'typed' and 'spelling'"
+            )
+        if (entry := columns.entry(cells))[0]:
+            yield *entry, f"{path}, line {line}"
+
+
+def _line_like(model: str, columns: _Columns, typed: str, spelling: str, keep_others: bool) -> str:
+    """An entry with the separator, spacing and quotes of the line `model`."""
+    fields, separator = _fields(model)
+    fields += [""] * (max(columns.typed, columns.spelling) + 1 - len(fields))
+    if not keep_others:
+        fields = [f if i in columns[:2] else "" for i, f in enumerate(fields)]
+    for index, value in (columns.typed, typed), (columns.spelling, spelling):
+        old = unquote(fields[index])
+        spaced = old.replace(old.strip(), value, 1) if old.strip() else value
+        fields[index] = requote(fields[index], spaced, separator)
+    return separator.join(fields)
+
+
+def save_entry(orthography: Orthography, path: Path, typed: str, spelling: str | None) -> None:
+    """Add the entry to the file, or replace the one for this word; with no spelling, remove that one.
+
+    The file is made if need be, keeps its other lines and its encoding, and is replaced atomically.
+    """
+    if path.suffix.lower() in WORKBOOK_ENDINGS:
+        raise InputError(f"zabar cannot add entries to the workbook {path}: save it as CSV, and use that")
+    key = Dictionary.from_mapping(orthography, {typed: typed if spelling is None else spelling}).key
+    separator = _TABLE_SEPARATORS.get(path.suffix.lower())
+    with _writing:
+        decoder, text = Decoder(str(path)), ""
+        if exists := path.exists():
+            with open_bytes(path) as file:
+                text = "".join(decoder.chunks(file))
+        lines = split_lines(text)
+        rows = _text_rows(lines)
+        columns = _columns(orthography, path, rows)
+        same = [
+            n for n, cells in rows if n > columns.header_line and key(columns.entry(cells)[0]) == key(typed)
+        ]
+        end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+        entry = ""
+        if spelling is not None:
+            pairs = [n for n, cells in rows if len(cells) > 1 and n >= columns.header_line]
+            own = [n for n in same if n in pairs]
+            model = lines[(own or pairs)[-1] - 1] if pairs else f"a{separator or ' = '}b"
+            entry = _line_like(model.rstrip("\r\n"), columns, typed, spelling, keep_others=bool(own)) + end
+        for number in same:
+            lines[number - 1] = entry if number == same[-1] else ""
+        if not same:
+            lines += [entry if not text or text[-1] in "\r\n" or not entry else end + entry]
+        # Without a byte-order mark, Excel would misread a new table.
+        encoding = decoder.marked_encoding or ("utf-8" if separator and not exists else None)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open_target(path) as file:
+            file.write((("\ufeff" if encoding else "") + "".join(lines)).encode(encoding or "utf-8"))
