@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from zabar.corpus.readers import sentence_pairs, word_pairs
 from zabar.errors import InputError
+from zabar.evaluation.rows import Row, read_rows
 from zabar.files import read_lines
 from zabar.text.orthography import Orthography
 
@@ -25,14 +26,8 @@ class Example(NamedTuple):
     typed: str
     references: tuple[str, ...]
     id: str | None = None
-
-
-class Row(NamedTuple):
-    """A line of a gold or prediction file."""
-
-    line: int
-    text: str
-    id: str | None = None
+    line: int = 0
+    """Where it stands in its file, if at one place."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,13 @@ class Gold:
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "Gold":
         """From text with its marks."""
-        return cls("marked", tuple(Example(line, (line,)) for line in lines if line.strip()))
+        return cls.from_rows(Row(number, line) for number, line in enumerate(lines, 1))
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Row]) -> "Gold":
+        return cls(
+            "marked", tuple(Example(text, (text,), id, line) for line, text, id in rows if text.strip())
+        )
 
     @classmethod
     def from_words(cls, pairs: Iterable[tuple[str, str]]) -> "Gold":
@@ -52,12 +53,15 @@ class Gold:
         spellings: dict[str, dict[str, None]] = {}
         for roman, native in pairs:
             spellings.setdefault(roman, {})[native] = None
-        return cls("lexicon", tuple(Example(roman, tuple(all), roman) for roman, all in spellings.items()))
+        return cls(
+            "lexicon", tuple(Example(roman, tuple(forms), roman) for roman, forms in spellings.items())
+        )
 
     @classmethod
     def from_sentences(cls, pairs: Iterable[tuple[str, str]]) -> "Gold":
         """From (Roman, native) sentences."""
-        return cls("sentences", tuple(Example(roman, (native,)) for roman, native in pairs if native.strip()))
+        examples = (Example(roman, (native,)) for roman, native in pairs if native.strip())
+        return cls("sentences", tuple(examples))
 
     def first(self, limit: int | None) -> "Gold":
         return replace(self, examples=self.examples[:limit])
@@ -92,31 +96,33 @@ def _half_marked(orthography: Orthography, text: str, only: frozenset[str] | Non
     )
 
 
-def read_rows(path: Path) -> list[Row]:
-    """Plain lines, or a table with a column `text` or `target`, and perhaps `id`."""
-    rows = [Row(number, line) for number, line in enumerate(read_lines(path), 1)]
-    header = rows[0].text.lower().split("\t") if rows else []
-    if header == ["id", "text"]:
-        return [Row(row.line, *row.text.split("\t", 1)[::-1]) for row in rows[1:] if row.text]
-    if header[:2] == ["input", "target"]:
-        return [Row(row.line, row.text.split("\t")[1]) for row in rows[1:] if row.text]
-    return rows
-
-
 def read_gold(path: str | Path, orthography: Orthography) -> Gold:
     """Marked text for a language that is restored; word or sentence pairs for one that is transliterated."""
     path = Path(path)
     if orthography.task == "restore":
-        rows = [row for row in read_rows(path) if row.text.strip()]
-        gold = Gold("marked", tuple(Example(row.text, (row.text,), row.id) for row in rows))
+        gold = Gold.from_rows(read_rows(path))
+    elif ".roman." in path.name:
+        raise InputError(f"{path} is the Roman side: give the .native. file beside it")
     elif ".native." in path.name or _holds_sentences(path):
         gold = Gold.from_sentences(sentence_pairs(path))
     else:
         gold = Gold.from_words(pair[:2] for pair in word_pairs(path, orthography))
-    is_native = orthography.native_word_pattern.search
-    if not any(is_native(example.references[0]) for example in gold.examples):
+    references = [example.references[0] for example in gold.examples]
+    if not any(map(orthography.native_word_pattern.search, references)):
         raise InputError(f"{path} holds no {orthography.name} text: give a gold file of that language")
+    if gold.kind == "marked" and all(orthography.strip(text) == text for text in references):
+        raise InputError(
+            f"{path} has no {orthography.name} marks: the gold file is the one with the right marks"
+        )
     return replace(gold, name=str(path))
+
+
+def read_inputs(path: Path, orthography: Orthography) -> Gold:
+    """A gold file, or lines with no right answers, each of which then stands as its own."""
+    if orthography.task == "transliterate" and (".native." in path.name or ".tsv" in path.suffixes):
+        return read_gold(path, orthography)
+    kind: Kind = "marked" if orthography.task == "restore" else "sentences"
+    return Gold(kind, Gold.from_rows(read_rows(path)).examples, str(path))
 
 
 def _holds_sentences(path: Path) -> bool:

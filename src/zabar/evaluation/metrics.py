@@ -20,6 +20,12 @@ class Metric(NamedTuple):
     label: str
     best: Literal["high", "low", None]
     compute: Callable[[Totals], float]
+    decimals: int = 4
+
+    @property
+    def mark(self) -> str:
+        """The name of the one mark that this scores, if it does."""
+        return self.name.partition(":")[2]
 
     def of(self, totals: Totals) -> float:
         try:
@@ -55,13 +61,15 @@ def _lines(prefix: str = "") -> Iterator[Metric]:
     yield from _marks(prefix)
 
 
-def restoration_metrics(marks: Iterable[str]) -> list[Metric]:
-    """Each strict score, then the one that forgives style; then the scores of each mark."""
-    metrics = []
-    for strict, lenient in zip(_lines(), _lines(LENIENT), strict=True):
-        metrics += strict, lenient._replace(label=f"{lenient.label}, style forgiven")
-    return metrics + [metric for mark in marks for metric in _marks(mark=mark)]
+def mark_metrics(names: Iterable[str]) -> list[Metric]:
+    return [metric for name in names for metric in _marks(mark=name)]
 
+
+RESTORATION = [
+    metric
+    for strict, lenient in zip(_lines(), _lines(LENIENT), strict=True)
+    for metric in (strict, lenient._replace(label=f"{lenient.label}, style forgiven"))
+]
 
 WORDS_CHANGED = Metric("words_changed", "words changed", "low", lambda t: 1 - t["words_right"] / t["words"])
 """For input that was already right."""
@@ -72,9 +80,14 @@ DENSITY = [
         "marks per 100 characters",
         None,
         _ratio("predicted_marks", "predicted_characters", 100),
+        2,
     ),
     Metric(
-        "gold_marks_per_100", "marks per 100 in the gold", None, _ratio("gold_marks", "gold_characters", 100)
+        "gold_marks_per_100",
+        "marks per 100 in the gold",
+        None,
+        _ratio("gold_marks", "gold_characters", 100),
+        2,
     ),
 ]
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
@@ -15,6 +16,12 @@ from zabar.text.orthography import Orthography
 
 LENIENT = "lenient_"
 """Starts the name of a count or score that forgives differences of style."""
+
+
+class _Word(NamedTuple):
+    start: int
+    skeleton: str
+    spelling: str
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class RestorationJudge:
     def __call__(self, example: Example, output: Analysis) -> Verdict:
         orthography = self.orthography
         gold, predicted = standard(orthography, example.references[0]), standard(orthography, output.text)
-        outcomes = list(self._outcomes(gold, output))
+        outcomes = list(self._outcomes(example.references[0], output))
         counts = self._count(gold, predicted, outcomes)
         if orthography.has_styles:
             gold, predicted = orthography.without_style(gold), orthography.without_style(predicted)
@@ -41,16 +48,18 @@ class RestorationJudge:
         return Verdict(example, output, counts, outcomes)
 
     def _outcomes(self, gold: str, output: Analysis) -> Iterator[Outcome]:
-        find_words = self.orthography.word_pattern.finditer
         analysed = {word.output_start: word for word in output.words}
-        wanted = [_forms(self.orthography, word[0]) for word in find_words(gold)]
-        found = list(find_words(output.text))
-        written = [_forms(self.orthography, word[0]) for word in found]
-        for left, right in aligned([bare for bare, _ in wanted], [bare for bare, _ in written]):
+        wanted, written = self._words(gold), self._words(output.text)
+        for left, right in aligned([word.skeleton for word in wanted], [word.skeleton for word in written]):
             if left is not None:
-                spelling = "" if right is None else written[right][1]
-                word = None if right is None else analysed.get(found[right].start())
-                yield Outcome(wanted[left][1], spelling, spelling == wanted[left][1], word)
+                spelling = "" if right is None else written[right].spelling
+                word = None if right is None else analysed.get(written[right].start)
+                yield Outcome(wanted[left].spelling, spelling, spelling == wanted[left].spelling, word)
+
+    def _words(self, text: str) -> list[_Word]:
+        found = self.orthography.word_pattern.finditer(text)
+        words = (_Word(word.start(), *_forms(self.orthography, word[0])) for word in found)
+        return [word for word in words if word.skeleton]  # a lone tatweel has no letters
 
     def _count(self, gold: str, predicted: str, outcomes: Sequence[Outcome]) -> Counts:
         counts: Counts = defaultdict(

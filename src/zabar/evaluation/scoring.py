@@ -4,18 +4,31 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zabar.engine.analysis import Analysis
 from zabar.engine.model import Model
-from zabar.errors import InputError
-from zabar.evaluation import metrics
+from zabar.errors import InputError, needs_extra
 from zabar.evaluation.gold import Example, Gold, Typing, read_gold
+from zabar.evaluation.metrics import (
+    CONFIDENCE,
+    DENSITY,
+    LEXICON,
+    RESTORATION,
+    SENTENCES,
+    WORDS_CHANGED,
+    Metric,
+    mark_metrics,
+)
 from zabar.evaluation.outcomes import Outcome, Verdict
 from zabar.evaluation.outputs import analyses
 from zabar.evaluation.restoration import RestorationJudge, count_density
 from zabar.evaluation.tally import Tally
 from zabar.evaluation.transliteration import judge_sentence, judge_word
 from zabar.text.orthography import Orthography
+
+if TYPE_CHECKING:
+    from zabar.evaluation.overlap import Overlap
 
 Marks = str | Iterable[str] | None
 
@@ -29,6 +42,9 @@ class Trial:
     only: frozenset[str] | None = None
     typing: Typing = "bare"
     seed: int = 0
+    bleu: bool = False
+    translations: Sequence[str] | None = None
+    """Inputs from a translation system. Their words are not the gold's, so only BLEU and its like apply."""
 
     def __post_init__(self) -> None:
         if not self.gold.examples:
@@ -36,24 +52,34 @@ class Trial:
         if (self.gold.kind == "marked") != (self.orthography.task == "restore"):
             needed = "marked text" if self.orthography.task == "restore" else "word or sentence pairs"
             raise InputError(f"{self.gold.name} cannot score {self.orthography.name}: give {needed}")
+        if self.gold.kind == "lexicon" and self.overlap:
+            raise InputError(
+                f"BLEU is a score of sentences, but {self.gold.name} holds single words: leave it out"
+            )
+
+    @cached_property
+    def overlap(self) -> "Overlap | None":
+        if not self.bleu and self.translations is None:
+            return None
+        with needs_extra("train"):
+            from zabar.evaluation.overlap import Overlap
+        return Overlap(self.orthography)
 
     @cached_property
     def examples(self) -> tuple[Example, ...]:
+        if self.translations is not None:
+            return self.gold.given(self.translations).examples
         return self.gold.as_typed(self.orthography, self.typing, self.only, self.seed).examples
 
     @cached_property
-    def metrics(self) -> list[metrics.Metric]:
+    def metrics(self) -> list[Metric]:
+        overlap = self.overlap.metrics if self.overlap else []
+        if self.translations is not None:
+            return overlap + DENSITY
         if self.gold.kind != "marked":
-            return (
-                metrics.LEXICON if self.gold.kind == "lexicon" else metrics.SENTENCES
-            ) + metrics.CONFIDENCE
-        changed = [metrics.WORDS_CHANGED] if self.typing == "as-is" else []
-        return (
-            changed
-            + metrics.restoration_metrics(self.orthography.marks)
-            + metrics.DENSITY
-            + metrics.CONFIDENCE
-        )
+            return (LEXICON if self.gold.kind == "lexicon" else SENTENCES) + overlap + CONFIDENCE
+        changed = [WORDS_CHANGED] if self.typing == "as-is" else []
+        return changed + RESTORATION + overlap + DENSITY + CONFIDENCE + mark_metrics(self.orthography.marks)
 
     def run(self, model: Model) -> Iterator[Analysis]:
         return analyses(model, [example.typed for example in self.examples])
@@ -70,6 +96,8 @@ class Trial:
                 verdict.counts.update(
                     count_density(self.orthography, self.only, example.references[0], output.text)
                 )
+            if self.overlap:
+                verdict.counts.update(self.overlap.count(example.references[0], output.text))
             yield verdict
 
     def tally(self, verdicts: Iterable[Verdict]) -> Tally:
@@ -95,7 +123,7 @@ def score_model(
 ) -> dict[str, float]:
     """A model's scores on the first `limit` examples of a gold file, without those of single marks."""
     trial, verdicts = _model_trial(model, gold, only, limit, typing)
-    return trial.tally(verdicts).scores([metric for metric in trial.metrics if ":" not in metric.name])
+    return trial.tally(verdicts).scores([metric for metric in trial.metrics if not metric.mark])
 
 
 def word_outcomes(
