@@ -172,7 +172,7 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_target(path: Path) -> Iterator[IO[bytes]]:
-    """An atomic write, compressed if the name ends in .xz, .gz or .bz2. The same data gives the same bytes."""
+    """An atomic write, compressed if the name ends in .xz, .gz or .bz2."""
     module = COMPRESSIONS.get(path.suffix.lower())
     with atomic_write(path) as file:
         if module is None:

@@ -77,9 +77,16 @@ document_options = option_group(
 )
 
 
+def as_typed(argument: str) -> bytes:
+    """An argument in UTF-8, also where the locale could not decode it."""
+    return argument.encode("utf-8", "surrogateescape")
+
+
 def document_settings(options: Mapping[str, Any]) -> DocumentOptions:
     """The values of `document_options`, as the functions in `zabar.documents` take them."""
     settings: Any = {name: options[name] for name in DocumentOptions.__annotations__ if options.get(name)}
+    for names in settings.keys() & {"columns", "fields"}:
+        settings[names] = [as_typed(name).decode(errors="replace") for name in settings[names]]
     return DocumentOptions(**settings)
 
 

@@ -2,19 +2,16 @@
 
 import importlib
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Unpack
 
 from zabar.documents.formats import FORMATS, format_of
-from zabar.documents.job import DocumentOptions, Job, Report
+from zabar.documents.job import DocumentOptions, Job, Report, Watcher
 from zabar.files import Decoder, open_bytes, open_target
 from zabar.text.edits import Editor
-
-Watcher = Callable[[str, str], None]
-"""Is shown the document's text in order, piece by piece, before and after."""
 
 ENCODING_CURE = "save it as UTF-8, or name its encoding with --encoding (such as cp1250)"
 
@@ -33,18 +30,19 @@ def convert_stream(
     **options: Unpack[DocumentOptions],
 ) -> Report:
     """Convert between open files. `name` gives the format and appears in errors."""
-    spec = FORMATS[format_of(name, options.get("format"))]
+    chosen = format_of(name, options.get("format"))
+    spec = FORMATS[chosen]
     convert = importlib.import_module(f"zabar.documents.{spec.module}").convert
     columns, fields = _names(options.get("columns")), _names(options.get("fields"))
     if spec.zipped:
         from zabar.documents.package import convert_package
 
-        return convert_package(convert, Job(editor, name, columns, fields), source, target, watch)
+        return convert_package(convert, Job(editor, name, columns, fields, chosen), source, target, watch)
     decoder = Decoder(name, options.get("encoding"), ENCODING_CURE)
     chunks = decoder.chunks(source)
     first = next(chunks, "")
     encoding = decoder.marked_encoding
-    job = Job(editor, name, columns, fields, reencoded=bool(options.get("encoding")) and not encoding)
+    job = Job(editor, name, columns, fields, chosen, reencoded=bool(options.get("encoding")) and not encoding)
     mark = "\N{ZERO WIDTH NO-BREAK SPACE}" if encoding else ""
     for old, new in chain(convert(job, chain([first], chunks)), [("", "")]):
         job.report.changed |= old != new or (job.reencoded and not old.isascii())

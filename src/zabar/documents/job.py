@@ -1,10 +1,14 @@
 """What a format is given, and what a conversion reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
-from zabar.text.edits import Editor
+from zabar.text.edits import Edit, Editor, splice
+from zabar.text.orthography import Orthography
+
+Watcher = Callable[[str, str], object]
+"""Is shown text in order, piece by piece, before and after its conversion."""
 
 _MOST_SKIPS_KEPT = 100
 
@@ -50,6 +54,29 @@ class Job:
     name: str
     columns: Sequence[str] = ()
     fields: Sequence[str] = ()
+    format: str = "text"
     reencoded: bool = False
     """The text was read in another encoding, and will be written as UTF-8."""
     report: Report = field(default_factory=Report)
+
+
+@dataclass(frozen=True)
+class Observed:
+    """An editor whose work is shown to a watcher."""
+
+    editor: Editor
+    watch: Watcher
+
+    @property
+    def orthography(self) -> Orthography:
+        return self.editor.orthography
+
+    def __call__(self, text: str) -> str:
+        converted = self.editor(text)
+        self.watch(text, converted)
+        return converted
+
+    def edits(self, text: str) -> list[Edit]:
+        edits = self.editor.edits(text)
+        self.watch(text, splice(text, edits))
+        return edits

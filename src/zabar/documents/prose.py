@@ -1,4 +1,4 @@
-"""Gathers a document's prose from between its markup, and turns an editor's changes into edits of the source."""
+"""Gathers prose from between a document's markup, and turns an editor's changes into edits of the source."""
 
 import html
 import re
@@ -24,7 +24,7 @@ _CLUSTER = regex.compile(r"(?s).\p{M}*")
 
 
 class Escapes(NamedTuple):
-    """How a format writes special characters. `pattern` finds, in one group, all that `encode` would touch."""
+    """How a format writes special characters. `pattern` finds, in one group, all that is special."""
 
     pattern: re.Pattern[str]
     decode: Callable[[str], str]
@@ -120,17 +120,15 @@ class Prose:
 
     def gap(self, text: str = BREAK) -> None:
         """Add what the markup means for reading: a break, a space, or something opaque."""
-        if text == BREAK:
-            if not self._texts or self._texts[-1] == BREAK:
-                return
-            if self._size > BLOCK_SIZE // 2:
-                self._convert()
-                return
-        self._texts.append(text)
-        self._places.append(None)
+        if text != BREAK or (self._texts and self._texts[-1] != BREAK):
+            self._texts.append(text)
+            self._places.append(None)
+        if text == BREAK and self._size > BLOCK_SIZE // 2:
+            self._convert()
 
     def edits(self) -> list[Edit]:
         """The edits of the source, in the order in which its pieces were added."""
+        self.gap()
         self._convert()
         return self._edits
 
@@ -160,3 +158,9 @@ def splice_bytes(data: bytes, edits: Iterable[Edit]) -> bytes:
         yield data[position:]
 
     return b"".join(pieces())
+
+
+def is_other_language(editor: Editor, tag: str) -> bool:
+    """Whether a language tag such as `en-GB` names a language that is not the editor's."""
+    language = re.split("[-_]", tag.strip().lower())[0]
+    return language.isalpha() and language not in ("und", "mul", editor.orthography.code.lower())

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,16 +83,25 @@ def _named_header(rows: Sequence[Row], names: Collection[str]) -> tuple[int, int
     )
 
 
-def find_header(rows: Sequence[Row], names: Collection[str] = ()) -> int:
-    """The index of the row that holds some of `names`, or else of the first row that is no title."""
+def _set_apart(row: Row, following: Row) -> bool:
+    return following.line > row.line + 1 + count_line_ends("".join(row.cells))
+
+
+def find_header(rows: Sequence[Row], names: Collection[str] = (), *, sure: bool = False) -> int:
+    """The index of the row that holds some of `names`, or else of the first row that is no title.
+
+    Unless one is `sure` of the names, a single one right below a full row is taken for data.
+    """
     hits, _, position = _named_header(rows, names)
+    if hits == 1 and position and not sure:
+        above, row = rows[-position - 1], rows[-position]
+        hits = _set_apart(above, row) or _filled(above.cells) < _filled(row.cells)
     if hits or not rows:
         return -position
     usual = max(Counter(_filled(row.cells) for row in rows).items(), key=lambda item: item[::-1])[0]
-    for index, row in enumerate(rows[:-1]):
-        filled, following = _filled(row.cells), rows[index + 1]
-        set_apart = following.line > row.line + 1 and _filled(following.cells) > filled
-        if 2 * filled > usual and not set_apart:
+    for index, (row, following) in enumerate(pairwise(rows)):
+        filled = _filled(row.cells)
+        if 2 * filled > usual and not (_set_apart(row, following) and _filled(following.cells) > filled):
             return index
     return len(rows) - 1
 
@@ -169,7 +178,7 @@ def read_table(
     if path.suffix.lower() in WORKBOOK_ENDINGS:
         from zabar.documents.workbook import read_sheets
 
-        sheets = [sheet for sheet in read_sheets(path) if sheet] or [[]]
+        sheets = [[Row(*row) for row in sheet] for sheet in read_sheets(path) if sheet] or [[]]
         rows = iter(max(sheets, key=lambda sheet: _named_header(sheet[:SAMPLE_ROWS], names)[0]))
     else:
         separator, _, chunks = find_layout(read_chunks(path, encoding), str(path), names, quoted)

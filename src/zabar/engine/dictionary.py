@@ -1,6 +1,7 @@
 """The user's own spellings, and words to leave alone."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from zabar.errors import InputError
@@ -24,8 +25,11 @@ class Dictionary:
             key = self.key(typed)
             alone = spelling == typed and (orthography.task == "transliterate" or typed == key)
             self.entries[key] = None if alone else spelling
-        # Of the entries that differ only in case, the one with most capitals answers for all capitals.
-        self._in_any_case = {key.lower(): key for key in sorted(self.entries, reverse=True)}
+
+    @cached_property
+    def _in_any_case(self) -> dict[str, str]:
+        """Of the entries that differ only in case, the one with capitals answers for all capitals."""
+        return {key.lower(): key for key in sorted(self.entries, reverse=True)}
 
     @classmethod
     def from_mapping(cls, orthography: Orthography, entries: Mapping[str, str]) -> "Dictionary":

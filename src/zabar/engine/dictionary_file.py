@@ -97,10 +97,11 @@ def _line_like(model: str, columns: _Columns, typed: str, spelling: str, keep_ot
     return separator.join(fields)
 
 
-def save_entry(orthography: Orthography, path: Path, typed: str, spelling: str | None) -> None:
+def save_entry(orthography: Orthography, path: Path, typed: str, spelling: str | None) -> str | None:
     """Add the entry to the file, or replace the one for this word; with no spelling, remove that one.
 
     The file is made if need be, keeps its other lines and its encoding, and is replaced atomically.
+    Returns the spelling that the word had before, if any.
     """
     if path.suffix.lower() in WORKBOOK_ENDINGS:
         raise InputError(f"zabar cannot add entries to the workbook {path}: save it as CSV, and use that")
@@ -133,3 +134,4 @@ def save_entry(orthography: Orthography, path: Path, typed: str, spelling: str |
         path.parent.mkdir(parents=True, exist_ok=True)
         with open_target(path) as file:
             file.write((("\ufeff" if encoding else "") + "".join(lines)).encode(encoding or "utf-8"))
+    return columns.entry(dict(rows)[same[-1]])[1] if same else None
