@@ -34,10 +34,12 @@ def count_line_ends(text: str) -> int:
 class Decoder:
     """Turns one file's bytes into text: as its byte-order mark says, or else as `encoding` or UTF-8."""
 
-    def __init__(self, name: str, encoding: str | None = None, cure: str = "save it as UTF-8") -> None:
+    def __init__(
+        self, name: str, encoding: str | None = None, cure: str = "save it as UTF-8", errors: str = "strict"
+    ) -> None:
         self._name, self._cure = name, cure
         self._unmarked = webencodings.Encoding(encoding or "utf-8", _codec(encoding or "utf-8"))
-        self._decoder = webencodings.IncrementalDecoder(self._unmarked, errors="strict")
+        self._decoder = webencodings.IncrementalDecoder(self._unmarked, errors)
 
     @property
     def marked_encoding(self) -> str | None:
@@ -51,11 +53,15 @@ class Decoder:
         line, started = 1, False
         while True:
             data = read(CHUNK_SIZE)
+            # The decoder would hold a first line of under three bytes back, and so stall a pipe.
+            short_line = not started and len(data) < 3 and data.endswith(b"\n")
             try:
-                text = self._decoder.decode(data, final=not data)
+                text = self._decoder.decode(data, final=not data or short_line)
             except UnicodeDecodeError as error:
                 before = self._decoder.encoding.codec_info.decode(error.object[: error.start], "replace")[0]
                 raise self._refusal(line + count_line_ends(before), error.object[error.start]) from None
+            except UnicodeError as error:
+                raise InputError(f"{self._name}: {error}: name another encoding, such as utf-16-le") from None
             if not started and (zero := text.find("\0", 0, 256)) >= 0:
                 raise self._refusal(1 + count_line_ends(text[:zero]), 0)
             if text:

@@ -84,7 +84,7 @@ def unquote(field: str) -> str:
 def requote(field: str, value: str, separator: str) -> str:
     """`value`, written the way that `field` is."""
     quoted = _QUOTED.fullmatch(field)
-    if not quoted and separator not in value:
+    if not quoted and separator not in value and not _QUOTED.fullmatch(value):
         return value
     before, after = (quoted[1], quoted[3]) if quoted else ("", "")
     return before + '"' + value.replace('"', '""') + '"' + after

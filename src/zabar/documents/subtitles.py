@@ -8,7 +8,7 @@ from zabar.documents.prose import ENTITIES, OPAQUE, Prose, is_other_language, re
 from zabar.errors import InputError
 from zabar.text.edits import splice
 
-_LINE_START, _END = r"(?<![^\r\n])", r"(?:\r*+\n|\r)"
+_LINE_START, _END = r"(?<![^\r\n])", r"(?>\r{0,2}\n|\r)"
 _TIMES = r"[ \t]*+\d++:[\d:.,]++[ \t]*+-{1,2}+ ?>[^\r\n]*+"
 # In SRT, the text runs to the next cue's number, since files often have empty lines too many or too few.
 _SRT_CUE_HEAD = re.compile(rf"{_LINE_START}(?:[ \t\ufeff]*+\d++[ \t]*+{_END})?{_TIMES}")

@@ -101,7 +101,7 @@ def find_header(rows: Sequence[Row], names: Collection[str] = (), *, sure: bool 
     usual = max(Counter(_filled(row.cells) for row in rows).items(), key=lambda item: item[::-1])[0]
     for index, (row, following) in enumerate(pairwise(rows)):
         filled = _filled(row.cells)
-        if 2 * filled > usual and not (_set_apart(row, following) and _filled(following.cells) > filled):
+        if 2 * filled > usual and not (filled < usual and _set_apart(row, following)):
             return index
     return len(rows) - 1
 

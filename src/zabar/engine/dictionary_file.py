@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,8 @@ _TYPED_HEADS = "typed|word|words|input|from|source|original|bare|plain|roman|lat
 _SPELLING_HEADS = "spelling|output|to|target|correct|marked|restored|native|replacement|right|pravopis"
 _TABLE_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _SEPARATOR = re.compile(r'(?:"[^"]*"|[^\t=;,|])*+([\t=;,|])')
+_ARROW = re.compile(r'(\s*+[^\s"=;,|:>→-]++\s*+)(->|=>|→|:)(.*)')
+_SPACED = re.compile(r'(\s*+[^\s"]++) (.+)')
 _NO_ENTRY = re.compile(r'(?i)\s*"?(?:#|sep=.?"?[\t;,]*$)')
 _TITLE_ROWS = 10
 
@@ -33,16 +36,27 @@ class _Columns(NamedTuple):
         return typed or spelling, spelling or typed
 
 
-def _fields(line: str) -> tuple[list[str], str]:
-    """A line's fields as written, and its separator: the first that it holds, since typed files mix them."""
-    if separator := _SEPARATOR.match(line):
-        return next(raw_rows([line], separator[1], "dictionary"))[0].fields, separator[1]
+def _usual_separator(lines: Sequence[str]) -> str:
+    firsts = Counter(first[1] for line in lines if (first := _SEPARATOR.match(line)))
+    return max(firsts, key=firsts.__getitem__, default="=")
+
+
+def _fields(line: str, usual: str) -> tuple[list[str], str]:
+    """A line's fields as written, and its separator. Typed files mix their separators."""
+    if arrow := _ARROW.fullmatch(line):
+        return [arrow[1], arrow[3]], arrow[2]
+    if first := _SEPARATOR.match(line):
+        separator = usual if usual in line and "=" not in first[1] else first[1]
+        return next(raw_rows([line], separator, "dictionary"))[0].fields, separator
+    if (spaced := _SPACED.fullmatch(line)) and not spaced[2].isascii():  # "New York" is no entry for "New"
+        return [spaced[1], spaced[2]], " "
     return [line], ""
 
 
 def _text_rows(lines: Sequence[str]) -> list[Row]:
+    usual = _usual_separator(lines)
     rows = (
-        Row(number, [unquote(field) for field in _fields(line.rstrip("\r\n"))[0]])
+        Row(number, [unquote(field) for field in _fields(line.rstrip("\r\n"), usual)[0]])
         for number, line in enumerate(lines, 1)
         if not _NO_ENTRY.match(line.rstrip("\r\n"))
     )
@@ -84,9 +98,11 @@ def read_entries(orthography: Orthography, path: Path) -> Iterator[tuple[str, st
             yield *entry, f"{path}, line {line}"
 
 
-def _line_like(model: str, columns: _Columns, typed: str, spelling: str, keep_others: bool) -> str:
-    """An entry with the separator, spacing and quotes of the line `model`."""
-    fields, separator = _fields(model)
+def _line_like(
+    model: tuple[list[str], str], columns: _Columns, typed: str, spelling: str, keep_others: bool
+) -> str:
+    """An entry with the separator, spacing and quotes of `model`, a line's fields and separator."""
+    fields, separator = model
     fields += [""] * (max(columns.typed, columns.spelling) + 1 - len(fields))
     if not keep_others:
         fields = [f if i in columns[:2] else "" for i, f in enumerate(fields)]
@@ -124,7 +140,8 @@ def save_entry(orthography: Orthography, path: Path, typed: str, spelling: str |
             pairs = [n for n, cells in rows if len(cells) > 1 and n >= columns.header_line]
             own = [n for n in same if n in pairs]
             model = lines[(own or pairs)[-1] - 1] if pairs else f"a{separator or ' = '}b"
-            entry = _line_like(model.rstrip("\r\n"), columns, typed, spelling, keep_others=bool(own)) + end
+            style = _fields(model.rstrip("\r\n"), _usual_separator(lines))
+            entry = _line_like(style, columns, typed, spelling, keep_others=bool(own)) + end
         for number in same:
             lines[number - 1] = entry if number == same[-1] else ""
         if not same:
