@@ -151,7 +151,7 @@ def test_urdu_candidates_appear_under_the_word_being_typed(page, copied):
     expect(spellings(page).last).to_have_text("hain")
     expect(spellings(page).first).to_have_text("ہیں")
     popup, source = page.locator("#candidates").bounding_box(), page.locator("#source").bounding_box()
-    assert 100 < popup["x"] - source["x"] < 400
+    assert 50 < popup["x"] - source["x"] < 400
     assert 30 < popup["y"] - source["y"] < 70
     second = spellings(page).nth(1).inner_text()
     page.keyboard.press("2")
@@ -160,10 +160,15 @@ def test_urdu_candidates_appear_under_the_word_being_typed(page, copied):
     expect(spellings(page).last).to_have_text("ok")
     page.keyboard.press("ArrowUp")
     page.keyboard.type(", covid")
+    expect(spellings(page).last).to_have_text("covid")
+    page.keyboard.type("19 mp")
+    expect(spellings(page).last).to_have_text("mp")
     page.keyboard.press("Escape")
-    page.keyboard.type("19")
+    page.keyboard.type("3 hai")
+    expect(spellings(page).last).to_have_text("hai")
+    page.keyboard.type("1?")
     expect(page.locator("#candidates")).to_be_hidden()
-    assert copied().endswith(f" {second} ok, covid19")
+    assert copied().endswith(f" {second} ok, covid19 mp3 ہے؟")
 
 
 def test_text_stays_text(page, write, copied):

@@ -35,7 +35,7 @@ def test_a_word_file(client):
 
 def test_options_and_the_dictionary_apply(client, dictionaries):
     dictionaries["sk"].write_text("uz\n")
-    assert upload(client, "a.txt", b"uz dakujem vam", only="caron").text == "uz ďakujem vam"
+    assert upload(client, "a.txt", b"uz dakujem vam", only="caron,circumflex").text == "uz ďakujem vam"
     assert upload(client, "a.txt", "čo dakujem".encode("cp1250"), encoding="cp1250").text == "čo ďakujem"
     assert upload(client, "a.txt", b"hai.", lang="ur", keep_punctuation=True).text == "ہے."
 
@@ -53,6 +53,7 @@ def test_skipped_records_are_named(client):
         ("a.pdf", b"%PDF-1.7", {}, "pdf"),
         ("a.txt", "čo".encode("cp1250"), {}, "encoding"),
         ("a.txt", b"uz", {"encoding": "hex"}, "encoding"),
+        ("a.txt", b"uz", {"encoding": "utf-16"}, "encoding"),
         ("a.csv", b"meno,mesto\nJan,Kosice\n", {}, "mesto"),
         ("a.txt", b"uz", {"native_digits": True}, "native_digits"),
         ("a.txt", b"uz", {"colum": "text"}, "colum"),

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import regex
 from fastapi import APIRouter, Query, Request, Response
 
-from zabar.documents import convert_bytes
+from zabar.documents import DocumentOptions, convert_bytes
 from zabar.errors import ZabarError
 from zabar.server import schemas
 from zabar.server.catalog import Served, find
@@ -104,20 +104,19 @@ def document_routes(models: Mapping[str, Served], workers: Workers) -> APIRouter
             raise Refusal(422, "body: send the file itself, not a form: curl --data-binary @FILE", "body")
         model = await workers.in_thread(partial(find(models, query.lang).configured, query))
         name = _plain_name(query.name)
-        job = partial(
-            convert_bytes,
-            model,
-            await request.body(),
-            name,
-            format=query.format,
-            encoding=query.encoding,
-            columns=query.column,
-            fields=query.field,
+        options = DocumentOptions(
+            format=query.format, encoding=query.encoding, columns=query.column, fields=query.field
         )
         try:
-            fixed, report = await workers.in_process(job, workers.documents, request)
+            async with workers.uploads:
+                job = partial(convert_bytes, model, await request.body(), name, **options)
+                fixed, report = await workers.in_process(job, workers.documents, request)
         except ZabarError as error:
             raise Refusal(422, str(error), "body") from error
+        except UnicodeError as error:
+            raise Refusal(
+                422, f"{name} is not in that encoding: try another --encoding", "encoding"
+            ) from error
         headers = {"Content-Disposition": _attachment(name), "Zabar-Skipped": str(report.skipped_count)}
         if lines := [str(skipped.line) for skipped in report.skipped[:_MOST_LINES_NAMED]]:
             headers["Zabar-Skipped-Lines"] = ", ".join(lines)

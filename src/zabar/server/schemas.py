@@ -85,8 +85,8 @@ class TransliterateBatch(_TransliterateOptions, _Batch):
 class DocumentQuery(_RestoreOptions, _TransliterateOptions, ModelOptions):
     name: _Name = Field(examples=["letter.txt"])
     """The file's name. Its ending gives the format; it is never used as a path."""
-    only: list[_Name] | None = None
-    """Add only these marks."""
+    only: _Name | None = None
+    """Add only these marks, separated by commas."""
     format: _Name | None = Field(None, description=f"In place of the ending: {', '.join(FORMATS)}.")
     encoding: _Name | None = None
     """Of a file that is not UTF-8. The result is UTF-8."""

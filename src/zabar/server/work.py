@@ -41,6 +41,8 @@ class Workers:
         self._threads = anyio.CapacityLimiter(2)
         self.long_texts = anyio.CapacityLimiter(processes)
         self.documents = anyio.CapacityLimiter(processes)
+        # Further uploads are not read yet, so that memory is bounded however many come at once.
+        self.uploads = anyio.Semaphore(processes + 2)
 
     async def in_thread(self, job: Callable[[], _Result]) -> _Result:
         return await anyio.to_thread.run_sync(job, limiter=self._threads)

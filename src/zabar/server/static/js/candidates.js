@@ -12,6 +12,8 @@ export class Candidates {
   #word = null;
   /** Where the caret was left by the last letter typed, or null once the user has moved on. */
   #caret = null;
+  /** Until the next key, the number key that picked a spelling and put a space after it. */
+  #pickedWith = null;
 
   constructor(editor) {
     this.editor = editor;
@@ -33,18 +35,18 @@ export class Candidates {
   #update() {
     const word = this.editor.result.wordBefore(this.#caret);
     if (word?.end !== this.#caret) return this.#hide();
-    // The list keeps its order while the arrow keys walk it.
-    const same = word.start === this.#word?.start && word.typed === this.#word.typed;
-    const spellings = same ? this.list.spellings : spellingsOf(word, MOST_ALTERNATIVES);
     this.#word = word;
-    this.list.show(spellings, word.written, this.editor.model);
+    this.list.show(spellingsOf(word, MOST_ALTERNATIVES), word.written, this.editor.model);
     source.setAttribute("aria-controls", popup.id);
     popup.hidden = false;
     this.#place();
   }
 
   #place() {
-    placeNear(popup, boxOf(source, this.#word.start, this.#word.end));
+    const { left, top, bottom } = boxOf(source, this.#word.start, this.#word.end);
+    // Within this pane, so that the result stays in view.
+    const rightmost = source.getBoundingClientRect().right - popup.offsetWidth;
+    placeNear(popup, { left: Math.min(left, rightmost), top, bottom });
   }
 
   #hide() {
@@ -55,21 +57,35 @@ export class Candidates {
   }
 
   #dismiss() {
-    this.#caret = null;
+    this.#caret = this.#pickedWith = null;
     this.#hide();
   }
 
   /** Take a spelling and end the word, as an input method does. */
-  #accept(text) {
+  #accept(text, key = "") {
     const word = this.#word;
     if (!word || word.end !== this.#caret) return;
     this.#dismiss();
     this.editor.choose(word, text);
+    if (!/^\n?$/.test(source.value.charAt(word.end))) return;
     // Unlike setting the value, this keeps the textarea's own undo history.
-    if (/^\n?$/.test(source.value.charAt(word.end))) document.execCommand("insertText", false, " ");
+    document.execCommand("insertText", false, " ");
+    this.#pickedWith = key;
+  }
+
+  /** The key after a pick can show that its space was not wanted, or that its digit was text: "covid19". */
+  #reconsider(event, digit) {
+    this.#pickedWith = null;
+    if (event.ctrlKey || event.metaKey) return;
+    const wasText = digit && /^[0-9@_]$/.test(event.key);
+    if (wasText || /^([ .,?!;:)]|Enter)$/.test(event.key)) document.execCommand("delete");
+    if (!wasText) return;
+    this.editor.undo();
+    document.execCommand("insertText", false, digit);
   }
 
   #onKey(event) {
+    if (this.#pickedWith !== null && event.key !== "Shift") return this.#reconsider(event, this.#pickedWith);
     if (/^(Escape|ArrowLeft|ArrowRight|Home|End|Page.*)$/.test(event.key)) return this.#dismiss();
     // Keys act on the list only while it is for the word as it now stands.
     if (!this.#word || this.#word.end !== this.#caret) return;
@@ -79,7 +95,7 @@ export class Candidates {
     if (step) {
       this.list.move(step);
       this.editor.choose(this.#word, this.list.selectedText, { revises: true });
-    } else if (numbered) this.#accept(numbered.text);
+    } else if (numbered) this.#accept(numbered.text, event.key);
     else return;
     event.preventDefault();
   }

@@ -25,8 +25,8 @@ export function readControls() {
 
 /** The options of the HTTP API that the controls ask for, of those that `model` takes. */
 export function optionsFor(model, settings) {
-  if (model.task === "restore") return settings.only && model.often_omitted.length ? { only: model.often_omitted } : {};
-  return { keep_punctuation: settings.punctuation, native_digits: settings.digits };
+  if (model.task !== "restore") return { keep_punctuation: settings.punctuation, native_digits: settings.digits };
+  return settings.only && model.often_omitted.length ? { only: model.often_omitted.join() } : {};
 }
 
 export function layOutFor(model) {
@@ -36,7 +36,7 @@ export function layOutFor(model) {
   setLanguage(byId("result"), model);
   source.placeholder = roman ? `Type or paste ${model.name} in Roman letters` : `Type or paste ${model.name}`;
   byId("source-help").textContent = roman
-    ? "A number or ↑ ↓ picks a spelling; Esc closes the list, to type digits."
+    ? "A number or ↑ ↓ picks a spelling; Esc closes the list."
     : "Marks that you type are kept. Drop a document anywhere to fix it.";
   byId("only-option").hidden = roman || !model.often_omitted.length;
   byId("only-option").lastElementChild.textContent = `Only ${model.often_omitted.join(", ")}`;

@@ -2,7 +2,9 @@
 
 import { fixDocument } from "./api.js";
 import { byId, element } from "./dom.js";
-import { tell, warn } from "./messages.js";
+import { tell } from "./messages.js";
+
+const SETTINGS = ["column", "field", "encoding"];
 
 const dialog = byId("document-problem");
 const form = dialog.querySelector("form");
@@ -13,62 +15,65 @@ function download(blob, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Show why a file was refused. Resolves to the settings to try next, or to null if the user gives up. */
-async function askAbout(file, problem) {
+/** Ask for a setting that a file needs. Resolves to its values, or to null if the user gives up. */
+async function ask(setting, file, problem) {
   byId("document-name").textContent = file.name;
-  byId("document-error").textContent = problem.message;
+  // The message is the command line's, and names an option where this page has a box.
+  byId("document-error").textContent = problem.message.replace(` with --${setting}`, " below");
+  for (const name of SETTINGS) form.elements[name].parentElement.hidden = name !== setting;
   dialog.returnValue = "";
   dialog.showModal();
   await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
   if (dialog.returnValue !== "retry") return null;
-  const parts = form.elements.parts.value.split("\n").map((part) => part.trim()).filter(Boolean);
-  const encoding = form.elements.encoding.value.trim();
-  return { column: parts, field: parts, ...(encoding && { encoding }) };
+  return form.elements[setting].value.split("\n").map((value) => value.trim()).filter(Boolean);
 }
 
-/** Resolves to a line that says what became of the file. */
 async function fix(file, query) {
   form.reset();
-  for (let settings = {}; settings; ) {
+  for (const settings = {}; ; ) {
     tell(`Fixing ${file.name}…`, { stays: true });
     try {
-      const response = await fixDocument(file, { ...query, ...settings });
-      const disposition = response.headers.get("Content-Disposition");
-      const name = decodeURIComponent(disposition.split("''").at(-1));
-      download(await response.blob(), name);
-      const skipped = Number(response.headers.get("Zabar-Skipped"));
-      const lines = response.headers.get("Zabar-Skipped-Lines");
-      return `Downloaded ${name}.` + (skipped ? ` Records left as they were: ${skipped} (line ${lines}).` : "");
+      return await fixDocument(file, { ...query, ...settings });
     } catch (problem) {
-      if (problem.status !== 422) throw problem;
+      const setting = SETTINGS.find((name) => new RegExp(`--${name}|^unknown ${name}`).test(problem.message));
+      if (!setting) throw new Error(problem.message.replace(/, or name one with --format.*/, ""));
       tell("");
-      settings = await askAbout(file, problem);
+      settings[setting] = await ask(setting, file, problem);
+      if (!settings[setting]) return null;
     }
   }
-  return `${file.name} was not fixed.`;
+}
+
+/** Fix and download each file, and then say what became of them all. */
+async function fixAll(files, query, largest) {
+  const lines = [];
+  let [stays, error] = [false, false];
+  for (const file of files) {
+    try {
+      if (file.size > largest) throw new Error(`over the limit of ${largest / 1e6} MB: use the zabar command`);
+      const response = await fix(file, query);
+      if (!response) continue;
+      const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''").at(-1));
+      download(await response.blob(), name);
+      lines.push(`Downloaded ${name}.`);
+      const [count, skipped] = ["Zabar-Skipped", "Zabar-Skipped-Lines"].map((key) => response.headers.get(key));
+      if (skipped) lines.push(`Records left as they were: ${count}, at line ${skipped}.`);
+      stays ||= Boolean(skipped);
+    } catch ({ message }) {
+      lines.push(message.startsWith(file.name) ? message : `${file.name}: ${message}`);
+      stays = error = true;
+    }
+  }
+  tell(lines.join("\n"), { stays, error });
 }
 
 export function acceptDocuments(editor, largest) {
-  async function fixAll(files) {
-    const query = { lang: editor.model.lang, ...editor.options };
-    const outcomes = [];
-    let failed = false;
-    for (const file of files) {
-      try {
-        if (file.size > largest) throw new Error(`it is over ${largest / 1e6} MB: use the zabar command`);
-        outcomes.push(await fix(file, query));
-      } catch (problem) {
-        outcomes.push(`${file.name}: ${problem.message}`);
-        failed = true;
-      }
-    }
-    if (failed) warn(outcomes.join("\n"));
-    else tell(outcomes.join("\n"), { stays: outcomes.some((line) => line.endsWith(").")) });
-  }
-
   // One at a time, since they share the dialog.
   let queue = Promise.resolve();
-  const enqueue = ([...files]) => (queue = queue.then(() => fixAll(files)));
+  function enqueue([...files]) {
+    const query = { lang: editor.model.lang, ...editor.options };
+    queue = queue.then(() => fixAll(files, query, largest));
+  }
 
   const input = byId("document");
   byId("open-document").addEventListener("click", () => input.click());

@@ -7,6 +7,7 @@ const message = byId("message");
 let timer;
 
 message.addEventListener("click", () => tell(""));
+addEventListener("keydown", ({ key }) => key === "Escape" && tell(""));
 
 export function tell(text, { stays = false, error = false } = {}) {
   clearTimeout(timer);

@@ -2,7 +2,7 @@
 
 import { byId, keyName, placeNear, setLanguage } from "./dom.js";
 import { markKeys } from "./marks.js";
-import { tell } from "./messages.js";
+import { speak, tell } from "./messages.js";
 import { SpellingList, numberedIndex, spellingsOf } from "./spellings.js";
 
 // With the user's own spelling and the word as typed, that makes nine: one for each number key.
@@ -78,6 +78,7 @@ export class Picker {
     word.node.scrollIntoView({ block: "nearest" });
     this.#place();
     this.list.node.focus({ preventScroll: true });
+    speak(`${word.written}, in: ${this.editor.result.around(word)}`);
   }
 
   close() {

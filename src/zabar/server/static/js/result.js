@@ -2,6 +2,8 @@
 
 import { element, sharedEnds } from "./dom.js";
 
+const NEIGHBOURS = 3;
+
 /** The words of a line as they are to be written. */
 function applyChoices(analysis, choices, threshold) {
   const words = analysis.words.map((word) => {
@@ -101,6 +103,14 @@ export class Result {
   /** The word that `position` is in or at the end of, or else the last one before it. */
   wordBefore(position) {
     return this.find((_, start) => start < position, -1);
+  }
+
+  /** A word with a few of its neighbours, which is what the eye takes in when it is marked. */
+  around(word) {
+    const { words } = this.#lines.findLast((line) => line.start <= word.start);
+    const index = words.findIndex(({ node }) => node === word.node);
+    const near = words.slice(Math.max(0, index - NEIGHBOURS), index + NEIGHBOURS + 1);
+    return near.map(({ written }) => written).join(" ");
   }
 
   /** Scroll this pane, and nothing else, until the word at `position` is in view. */
