@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import zabar
 from zabar.files import read_lines
+from zabar.loading import installed_models
 
 ZABAR = (sys.executable, "-m", "zabar")
 
@@ -94,6 +95,15 @@ def _stripper(language: str) -> Callable[[str], str]:
 
 def characters(lines: Sequence[str]) -> int:
     return sum(map(len, lines)) + len(lines)
+
+
+def speed(label: str, lines: Sequence[str], seconds: float, against: Row | None = None) -> Row:
+    return Row(label, characters(lines) / seconds, "characters/s", against)
+
+
+def converter(language: str) -> tuple[str, ...]:
+    """The command that restores or transliterates a language."""
+    return (*ZABAR, installed_models()[language].task, "-l", language)
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
