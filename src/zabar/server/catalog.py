@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from zabar.engine.dictionary import Dictionary
@@ -16,9 +15,6 @@ from zabar.errors import ZabarError
 from zabar.server.problems import Refusal, blaming
 from zabar.server.schemas import ModelInfo, ModelOptions
 from zabar.text.orthography import Orthography, Task
-
-# One for all, since two models of a language share a file.
-_WRITING = Lock()
 
 
 def _keys(orthography: Orthography) -> list[str]:
@@ -79,16 +75,13 @@ class Served:
         if self.dictionary_file is None:
             raise Refusal(403, "this model has no dictionary file: start the server with --dictionary")
         with blaming("typed"):
-            key = Dictionary(orthography, [(typed, typed, "typed")]).key(typed)
+            Dictionary(orthography, [(typed, typed, "typed")])
         with blaming("spelling"):
             Dictionary(orthography, [(typed, spelling or typed, "spelling")])
         try:
-            with _WRITING:
-                entries = before.entries if (before := self.dictionary()) else {}
-                save_entry(orthography, self.dictionary_file, typed, spelling)
+            return save_entry(orthography, self.dictionary_file, typed, spelling)
         except (ZabarError, OSError) as error:
             raise Refusal(409, str(error)) from error
-        return (entries[key] or key) if key in entries else None
 
     def configured(self, request: ModelOptions) -> Model:
         """The model with a request's options."""
