@@ -35,7 +35,9 @@ TABLES = {
     "wide.txt": table("{bare}\t{marked}\n", "a\tb\n").encode("utf-16"),
     "packed.jsonl.gz": gzip.compress(table('{{"id": 1, "x": "{marked}", "y": "{bare}"}}\n').encode()),
     "nested.jsonl": "".join(json.dumps({"pair": {"a": bare, "b": marked}}) + "\n" for bare, marked in PAIRS),
-    "shard.parquet": parquet({"n": [1, 2, 3], "b": [m for _, m in PAIRS], "a": [b for b, _ in PAIRS]}),
+    "shard.parquet": parquet(
+        {"n": [["x"], [], None], "b": [m for _, m in PAIRS], "a": [b for b, _ in PAIRS]}
+    ),
 }
 
 
@@ -54,13 +56,14 @@ def test_each_drop_is_counted(prepare):
         {"a": "uz " * 70, "b": "už " * 70},
         {"a": "", "b": " "},
         {"a": "12", "b": "12"},
+        {"a": "caj \ud83d", "b": "čaj \ud83d"},
         {"a": 3.5, "b": "čaj"},
     ]
     corpus = prepare("pairs", files={"p.jsonl": "\n".join(map(json.dumps, rows)) + "\n{oops"})
     assert corpus.targets == MARKED
     dropped = {"duplicate": 1, "misaligned": 1, "too_long": 1, "empty": 1, "no_words": 1, "malformed": 2}
-    assert corpus.stats["dropped"] == dropped
-    assert corpus.stats["sources"][0]["rows"] == 10
+    assert corpus.stats["dropped"] == dropped | {"damaged_characters": 1}
+    assert corpus.stats["sources"][0]["rows"] == 11
 
 
 @pytest.mark.parametrize(

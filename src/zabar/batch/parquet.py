@@ -162,7 +162,8 @@ class ParquetShard:
     def write(self, results: Iterable[tuple[Piece, bytes]], file: IO[bytes]) -> None:
         with self._writer(file) as writer:
             for _, group in groupby(results, lambda result: result[0].kept[0]):
-                batches, size = [], 0
+                batches: list[Any] = []
+                size = 0
                 for piece, output in group:
                     if size > _LARGEST_ROW_GROUP:
                         writer.write_table(pa.Table.from_batches(batches))

@@ -1,6 +1,7 @@
 """`zabar prepare`"""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ _corpus_options = option_group(
 )
 
 
-def _length_options(shortest: int, longest: int) -> Any:
+def _length_options(shortest: int, longest: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return option_group(
         click.option(
             "--min-chars",

@@ -12,10 +12,12 @@ import regex
 
 from zabar.text.orthography import Orthography
 
-# Soft hyphens, zero-width spaces and direction marks. The joiners stay, since they are part of a spelling.
+# Colour codes, soft hyphens, zero-width spaces and direction marks. Joiners stay, as part of a spelling.
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|"
     "[\x00-\x08\x0e-\x1b\x7f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 )
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _NOT_LETTERS_OR_DIGITS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 
@@ -31,7 +33,8 @@ class Pair(NamedTuple):
 
 def tidy(text: str) -> str:
     """NFC, without invisible characters, and with single spaces."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    text = _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", _INVISIBLE.sub("", text))
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 class Word(NamedTuple):

@@ -161,14 +161,18 @@ def read_columns(
     first = list(islice(records, _SAMPLE))
     if not first:
         return {}, iter(())
-    names = list(dict.fromkeys(chain.from_iterable(first)))
+    if not (names := list(dict.fromkeys(chain.from_iterable(first)))):
+        cure = (
+            "write one JSON object on each line" if _is_json(path) else "give each row the header's columns"
+        )
+        raise InputError(f"{path.name} has no row that can be read: {cure}")
     sample = [
         {n: standardize(v, orthography) for n, v in record.items() if isinstance(v, str)} for record in first
     ]
     marked = _named(marked, names, path) if marked else _marked_column(sample, orthography)
     if marked is None:
         raise InputError(
-            f"{path.name} has no column of marked {orthography.name} among {listing(names) or 'its rows'}: "
+            f"{path.name} has no column of marked {orthography.name} among {listing(names)}: "
             "check the file and -l, or give --target-column"
         )
     columns = {"target": marked}

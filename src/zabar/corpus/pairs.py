@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
+from zabar.batch.shards import known_format
 from zabar.corpus.cleaning import Pair, digest, make_pair, standardize
 from zabar.corpus.columns import every_text, is_table, lines_up, read_columns
 from zabar.corpus.marking import UsualMarks
@@ -61,6 +62,8 @@ class _Source:
 
     def _rows(self) -> Iterator[list[object]]:
         rules = self.rules
+        if known_format(self.path) in ("html", "srt", "vtt", "docx") or ending_of(self.path.name) == ".xml":
+            raise InputError(f"{self.path.name} is full of markup: save it as plain text")
         if not rules.paired and not is_table(self.path):
             return ([line] for line in read_lines(self.path, rules.encoding) if line.strip())
         self.columns, rows = read_columns(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import regex
-from mwparserfromhell.parser import CTokenizer, ParserError, tokens
+from mwparserfromhell.parser import CTokenizer, ParserError, tokens  # type: ignore[attr-defined]
 from mwparserfromhell.parser.tokenizer import Tokenizer
 
 HOLE = "\N{OBJECT REPLACEMENT CHARACTER}"
