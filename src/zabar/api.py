@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
+from zabar import documents
 from zabar.engine.folder import MANIFEST
 from zabar.engine.model import Model
 from zabar.engine.options import Options
@@ -12,6 +13,9 @@ from zabar.errors import ModelError
 from zabar.loading import load
 from zabar.text.edits import Stripper
 from zabar.text.orthography import Task, known_orthographies, load_orthography
+
+if TYPE_CHECKING:
+    from zabar.training.adapt import Adaptation
 
 _INSTALLED_CODES = frozenset(known_orthographies())
 
@@ -21,13 +25,13 @@ def _shared(language: str | Path, version: object) -> Model:
     return load(language)
 
 
-def model_for(task: Task, language: str | Path, **options: Unpack[Options]) -> Model:
-    """A model that is loaded once and shared, checked to be for `task`."""
+def model_for(task: Task | None, language: str | Path, **options: Unpack[Options]) -> Model:
+    """A model that is loaded once and shared, checked to be for `task` if one is given."""
     version = None
     if language not in _INSTALLED_CODES and (manifest := Path(language, MANIFEST)).is_file():
         version = manifest.resolve(), manifest.stat().st_mtime_ns
     model = _shared(language, version)
-    if model.task != task:
+    if task and model.task != task:
         raise ModelError(f"the {model.orthography.name} model cannot {task}: use {model.task}")
     return model.with_options(**options)
 
@@ -63,3 +67,24 @@ def strip(text: str, language: str | Path, only: str | Iterable[str] | None = No
     'Dakujem, uz som doma.'
     """
     return stripper(language, only)(text)
+
+
+class FileOptions(Options, documents.DocumentOptions, total=False):
+    """Keyword options of `convert_file`: those of a model, and those of a document."""
+
+
+def convert_file(
+    source: str | Path, target: str | Path, language: str | Path, *, strip: bool = False, **options: Unpack[FileOptions]
+) -> documents.Report:
+    """Restore, transliterate or strip a document's prose. `target` is written whole, and may be `source`."""
+    for_model: Any = dict(options)
+    for_file: Any = {name: for_model.pop(name) for name in documents.DocumentOptions.__annotations__ if name in options}
+    editor = stripper(language, **for_model) if strip else model_for(None, language, **for_model)
+    return documents.convert_file(editor, source, target, **for_file)
+
+
+def adapt(language: str | Path, samples: str | Path | Iterable[str | Path], output: str | Path) -> "Adaptation":
+    """Learn a writer's spelling from files of their marked text, and write a model folder to `output`."""
+    from zabar.training.adapt import adapt_model
+
+    return adapt_model(language, samples, output)

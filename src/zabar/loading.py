@@ -38,6 +38,10 @@ def load(model: str | Path, **options: Unpack[Options]) -> Model:
     folder = model_folder(model)
     manifest, orthography = open_folder(folder)
     backend = _open_backend(folder, manifest, orthography)
+    if any(name.startswith("writer.") for name in manifest.files):
+        from zabar.engine.adapted import Adapted
+
+        backend = Adapted.open(folder, backend)
     # An installed model travels by its code, since another machine keeps it elsewhere.
     reopen = partial(_load_once, folder.name if folder.parent == _INSTALLED else folder, manifest.fingerprint)
     return Model(backend, manifest.calibration, fingerprint=manifest.fingerprint, reopen=reopen).with_options(

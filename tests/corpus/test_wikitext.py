@@ -44,6 +44,7 @@ DROPPED = [
     ("fragment", "a preto sa už nikdy viac nevrátil do svojho rodného mesta pri rieke."),
     ("fragment", "„Toto je iba začiatok dlhého citátu, ktorý sa končí až oveľa neskôr."),
     ("damaged_characters", "Po čínsky sa táto stará dosková hra volá ?? a hrá sa dodnes."),
+    ("damaged_characters", "Je to ???? Meno, ktoré táto stará dosková hra dostala ešte v dávnej Číne."),
     ("too_short", "Je to malé mesto."),
     ("too_long", "Je to " + "veľmi " * 400 + "dlhá veta."),
     ("mostly_numbers", "Čísla sú 1234, 2345, 3456, 4567, 5678, 6789, 7890, 8901 a 9012."),

@@ -13,7 +13,8 @@ from zabar.corpus.wikitext import HOLE
 from zabar.text.orthography import Orthography
 
 _CONTINUES = regex.compile(r"[\p{Ll},;:)\]–—-]")
-_ABBREVIATION = regex.compile(r"(?:^|[\s(.])(?:\p{L}|\p{Lu}\p{Ll})\. ?$")
+# An initial, a short abbreviation such as "Kr.", or question marks that stand for lost letters.
+_FALSE_END = regex.compile(r"(?:^|[\s(.])(?:\p{L}|\p{Lu}\p{Ll})\. ?$|\?\? ?$")
 _WHOLE = regex.compile(r"[\"„“‚‘«»]?[\p{Lu}\p{Lo}\p{Lt}\d].*[^\s.,;:(]\p{STerm}[\"“”‘’«»]?")
 _MARKUP = regex.compile(r"[\[\]{}<>|=\\_*#^~]|&\w+;|://|www\.")
 _DAMAGED = regex.compile(r"\ufffd|\?\?|\?\p{L}|[\x80-\x9f]")
@@ -37,9 +38,7 @@ def split_sentences(paragraph: str, orthography: Orthography) -> Iterator[str]:
     sentence, depth = "", 0
     for index, piece in enumerate(pieces):
         inside_brackets = depth > 0 and index <= last_bracket
-        if sentence and not (
-            inside_brackets or _CONTINUES.match(piece) or _ABBREVIATION.search(sentence[-6:])
-        ):
+        if sentence and not (inside_brackets or _CONTINUES.match(piece) or _FALSE_END.search(sentence[-6:])):
             yield sentence.strip()
             sentence = ""
         sentence += piece

@@ -49,7 +49,7 @@ class Orthography:
             raise InputError(f"the orthography is malformed ({error!r}): see docs/training.md") from error
         self._letters = lru_cache(_CACHED_CLUSTERS)(self._cluster_letters)
         self._stripped = lru_cache(_CACHED_CLUSTERS)(self._strip_cluster)
-        self._marked = lru_cache(_CACHED_CLUSTERS)(self._mark_cluster)
+        self.mark_letter = lru_cache(_CACHED_CLUSTERS)(self._mark_cluster)
         self._normalized = lru_cache(_CACHED_CLUSTERS)(self._normalize_cluster)
         self.write = lru_cache(_CACHED_CLUSTERS)(self._write_letter)
 
@@ -83,7 +83,8 @@ class Orthography:
         self._composed = {letter: c for c, letter in self._folds.items()}
 
         trailing = rf"[\p{{M}}{self._fillers}]"
-        special = regex.escape("".join([*self._folds, *self._look_alikes])) + _PRESENTATION_FORMS
+        special = regex.escape("".join([*self._folds, *(c for c in self._look_alikes if len(c) == 1)]))
+        special += _PRESENTATION_FORMS
         holding_marks = [
             *self._folds,
             *(c for c, standard in self._look_alikes.items() if len(standard) > len(c)),
@@ -93,6 +94,7 @@ class Orthography:
         )
         self._cluster = regex.compile(rf"(?s).{trailing}*")
         self._special_cluster = regex.compile(rf"(?s).{trailing}+|[{special}]|{trailing}")
+        self._special_character = regex.compile(rf"[\p{{M}}{self._fillers}{special}]")
         self.word_pattern = word_pattern(spec.get("typed_in", self.script), self.task == "transliterate")
         self.native_word_pattern = word_pattern(self.script, apostrophes=False)
 
@@ -103,6 +105,15 @@ class Orthography:
     def markable(self) -> frozenset[str] | None:
         """The bare letters that can carry a mark, or None where any letter can."""
         return frozenset(letter.base for letter in self._composed) if self._listed_only else None
+
+    @property
+    def has_styles(self) -> bool:
+        """Whether writers differ in ways that the orthography lists."""
+        return bool(self._style or self._forgiven)
+
+    def is_plain(self, text: str) -> bool:
+        """Whether each character is one bare letter in its standard code point."""
+        return text.isascii() or self._special_character.search(text) is None
 
     def marks_named(self, names: str | Iterable[str]) -> frozenset[str]:
         """The marks with these names, given as a list or separated by commas."""
@@ -156,7 +167,7 @@ class Orthography:
             count = len(self._letters(cluster))
             position += count
             wanted = marks[position - 1] if count else ""
-            written.append(self._marked(cluster, wanted) if wanted else cluster)
+            written.append(self.mark_letter(cluster, wanted) if wanted else cluster)
         return "".join(written)
 
     def _cluster_letters(self, cluster: str) -> tuple[Letter, ...]:

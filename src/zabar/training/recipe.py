@@ -5,7 +5,7 @@ import json
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from zabar.training.derive import derive_orthography
 
 KINDS = ("text", "counts", "words", "hunspell", "bigrams", "word_pairs", "sentence_pairs")
 T = TypeVar("T")
+_MOST_HELD_BACK = 2000
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,17 @@ class Data:
     weight: float = 1.0
     """For text and pairs, how many times a pass of training reads them; below 1, a sample."""
     group: str = ""
-    """Files of one group share their word counts. By default all text is one group, and each list another."""
+    """Text files of one group share their word counts. The model takes users' text for the first group."""
     trusted: bool = True
-    """False for counts with much unmarked typing: they rank spellings, but propose none."""
+    """False for counts with much unmarked typing, and for word pairs that a machine mined."""
+    held_back: float = 0.0
+    """The share of a file of text or sentence pairs, from its end, that is dev data."""
+
+    def split(self, rows: Iterable[T]) -> tuple[list[T], list[T]]:
+        """The rows to train on, and those held back."""
+        listed = list(rows)
+        cut = len(listed) - min(int(self.held_back * len(listed)), _MOST_HELD_BACK)
+        return listed[:cut], listed[cut:]
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,7 @@ class Recipe:
         return derive_orthography(self.language, self.name or self.language, lines)
 
     def sentence_key(self, line: str) -> str:
-        return " ".join(self.orthography.skeleton(line).lower().split())
+        return " ".join([self.orthography.skeleton(word).lower() for word in line.split()])
 
     @cached_property
     def held_out(self) -> frozenset[str]:
@@ -81,10 +90,13 @@ class Recipe:
 
     def training_lines(self, path: Path) -> Iterator[str]:
         """A text file's lines, without any whose stripped form is in a dev or excluded file."""
-        # Most lines are ruled out by their length in words, which is far quicker than stripping them.
-        lengths = {key.count(" ") + 1 for key in self.held_out}
-        for line in marked_lines(path):
-            if len(line.split()) not in lengths or self.sentence_key(line) not in self.held_out:
+        # Nearly all lines are ruled out by their start, which is far quicker than stripping them whole.
+        starts = {(key.count(" ") + 1, key.partition(" ")[0]) for key in self.held_out}
+        key_of_word = lru_cache(1 << 16)(self.sentence_key)
+        data = next((data for data, own in self.files("text") if own == path and data.held_back), None)
+        for line in data.split(marked_lines(path))[0] if data else marked_lines(path):
+            words = line.split() or [""]
+            if (len(words), key_of_word(words[0])) not in starts or self.sentence_key(line) not in self.held_out:
                 yield line
 
     def typed_settings(self, defaults: T) -> T:
@@ -144,7 +156,7 @@ def _recipe_for_folder(folder: Path, language: str) -> dict[str, Any]:
             "dev": [path.name for path in folder.glob("val.tsv")],
             "exclude": [path.name for path in folder.glob("test.tsv")],
         }
-    return {"data": [{"kind": "text", "files": "**/*.[tT][xX][tT]*"}]}
+    return {"data": [{"kind": "text", "files": "**/*.[tT][xX][tT]*", "held_back": 0.03}]}
 
 
 def _parsed(assignment: str) -> tuple[str, Any]:

@@ -1,0 +1,113 @@
+"""A back end adapted to one writer: another's proposals, widened and weighed again by the writer's habits."""
+
+import math
+import operator
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from zabar.engine.habits import Habits, Option, ending_contexts, word_contexts
+from zabar.engine.lattice import Backend, Floats, Lattice, Proposal, Source
+from zabar.engine.lexicon import Lexicon
+from zabar.text.orthography import Orthography
+from zabar.text.passage import Passage
+
+HABITS, JUDGE = "writer.marisa", "writer.npz"
+MEASURES = 15
+
+_LEAST_CHANCE = 1e-4
+_MEASURE_SCALE = 0.25
+
+
+class Judge(NamedTuple):
+    """A small network over an option's measures. With no weights, it follows the base model."""
+
+    hidden: Floats
+    bias: Floats
+    output: Floats
+
+    def inputs(self, measures: Floats, sizes: Sequence[int]) -> Floats:
+        """Each measure, and how far it is behind the best among the word's options."""
+        best = np.repeat(np.maximum.reduceat(measures, np.cumsum([0, *sizes[:-1]])), sizes, axis=0)
+        return np.concatenate([measures, measures - best], 1) * np.float32(_MEASURE_SCALE)
+
+    def activations(self, inputs: Floats) -> Floats:
+        # Unlike a matrix product, einsum gives a row the same bits in any batch.
+        activations: Floats = np.maximum(np.einsum("nm,mh->nh", inputs, self.hidden) + self.bias, 0)
+        return activations
+
+    def scores(self, inputs: Floats, activations: Floats) -> Floats:
+        scores: Floats = (activations * self.output).sum(1) + inputs[:, 0] / np.float32(_MEASURE_SCALE)
+        return scores
+
+
+def measured_options(habits: Habits, tokens: list[str], lattice: Lattice) -> Iterator[tuple[list[Option], list[float]]]:
+    """For each token its options, none if it is no word, and their measures end to end."""
+    proposals = lattice.proposals
+    options = [habits.options(t, p.forms) if p.sources else [] for t, p in zip(tokens, proposals, strict=True)]
+    keys = ["", *(own[0].spelling.key if own else "" for own in options), ""]
+    for at, (own, row) in enumerate(zip(options, lattice.rows(), strict=True)):
+        measures: list[float] = []
+        if len(own) > 1:
+            around = keys[at : at + 3]
+            by_form = [habits.levels(context) for context in word_contexts(*around)]
+            by_ending = [habits.levels(context) for context in ending_contexts(habits.orthography, *around)]
+            uses, unknown = max([option.level for option in own]), "network" in proposals[at].sources
+            for rank, option in enumerate(own):
+                _, form, ending = option.spelling
+                base = row[rank] if rank < len(row) else 0.0
+                restyled = sum(map(operator.mul, option.given_base, row))
+                measures += math.log(base + _LEAST_CHANCE), math.log(restyled + _LEAST_CHANCE), 4 * base
+                measures += 4 * (rank < len(row)), 4 * unknown, option.level, uses, len(option.text) - len(tokens[at])
+                measures += [levels.get(form, 0) for levels in by_form]
+                measures += [levels.get(ending, 0) for levels in by_ending]
+        yield own, measures
+
+
+@dataclass
+class Adapted:
+    base: Backend
+    habits: Habits
+    judge: Judge
+
+    @classmethod
+    def open(cls, folder: Path, base: Backend) -> "Adapted":
+        with np.load(folder / JUDGE) as weights:
+            return cls(base, Habits(base.orthography, Lexicon.open(folder / HABITS, 1)), Judge(**weights))
+
+    @property
+    def orthography(self) -> Orthography:
+        return self.base.orthography
+
+    @property
+    def joins(self) -> Container[str]:
+        return self.base.joins
+
+    def read(self, passage: Passage) -> Lattice:
+        lattice = self.base.read(passage)
+        proposals, measures, doubtful = lattice.proposals.copy(), [], []
+        for at, (options, own) in enumerate(measured_options(self.habits, passage.tokens, lattice)):
+            if options:
+                proposals[at] = _proposal(options, proposals[at])
+            if own:
+                measures += own
+                doubtful.append(at)
+        sizes = [len(proposals[at].forms) for at in doubtful]
+        weights = np.zeros((len(sizes), max(sizes, default=1)), np.float32)
+        if sizes:
+            inputs = self.judge.inputs(np.array(measures, np.float32).reshape(-1, MEASURES), sizes)
+            table = np.full(weights.shape, -np.inf, np.float32)
+            table[np.arange(table.shape[1]) < np.c_[sizes]] = self.judge.scores(inputs, self.judge.activations(inputs))
+            weights = np.exp(table - table.max(1, keepdims=True))
+            weights /= weights.cumsum(1)[:, -1:]
+        return Lattice(proposals, np.array(doubtful, np.intp), weights)
+
+
+def _proposal(options: list[Option], base: Proposal) -> Proposal:
+    sources: list[Source] = [*base.sources, *["network"] * (len(options) - len(base.sources))]  # type: ignore[list-item]
+    own: tuple[Source, ...] = tuple("lexicon" if o.level else source for o, source in zip(options, sources, strict=True))
+    group = "the writer's" if any(option.level for option in options) else "new"
+    return Proposal(tuple(option.text for option in options), own, group + " sole" * (len(options) == 1))

@@ -1,0 +1,46 @@
+"""Trains an adapted model's judge, in numpy, so that adapting needs no torch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zabar.engine.adapted import MEASURES, Judge
+from zabar.engine.lattice import Floats
+
+_WIDTH = 32
+_WORDS_A_BATCH = 256
+_PASSES, _FEWEST_STEPS, _MOST_STEPS = 8, 400, 4000
+_RATE = 0.01
+_PULL_TO_BASE = 3.0
+
+
+def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.intp], seed: int) -> Judge:
+    """`sizes` is how many options each word has, and `right` which of them the writer used."""
+    random = np.random.default_rng(seed)
+    hidden = random.normal(0, 0.25, (2 * MEASURES, _WIDTH)).astype(np.float32)
+    judge = Judge(hidden, np.zeros(_WIDTH, np.float32), np.zeros(_WIDTH, np.float32))
+    if not len(sizes):
+        return judge
+    inputs, starts = judge.inputs(measures, sizes.tolist()), sizes.cumsum() - sizes
+    means, squares = ([np.zeros_like(weights) for weights in judge] for _ in range(2))
+    steps = int(np.clip(_PASSES * len(sizes) / _WORDS_A_BATCH, _FEWEST_STEPS, _MOST_STEPS))
+    for step in range(steps):
+        words = random.integers(len(sizes), size=_WORDS_A_BATCH)
+        counts = sizes[words]
+        firsts = counts.cumsum() - counts
+        batch = inputs[np.repeat(starts[words] - firsts, counts) + np.arange(counts.sum())]
+        activations = judge.activations(batch)
+        scores = judge.scores(batch, activations)
+        errors = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), counts))
+        errors /= np.repeat(np.add.reduceat(errors, firsts), counts)
+        errors[firsts + right[words]] -= 1
+        errors /= _WORDS_A_BATCH
+        backward = errors[:, None] * judge.output * (activations > 0)
+        gradients = batch.T @ backward, backward.sum(0), errors @ activations
+        rate = _RATE * min((step + 1) / 30, 1 - step / steps)
+        for weights, gradient, mean, square in zip(judge, gradients, means, squares, strict=True):
+            # Adam. The smaller the sample, the harder the weights are pulled to zero, which is the base model.
+            pulled = gradient + _PULL_TO_BASE / len(sizes) * weights
+            mean += 0.1 * (pulled - mean)
+            square += 0.02 * (pulled**2 - square)
+            weights -= rate * mean / (np.sqrt(square) + 1e-6)
+    return judge

@@ -1,0 +1,197 @@
+"""Trains a model that restores marks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zabar.corpus.hunspell import hunspell_forms
+from zabar.corpus.readers import word_counts
+from zabar.engine.backend import CHOOSER, DICTIONARY, LEXICON, SPELLER
+from zabar.engine.features import Described, Features, gap_rows
+from zabar.engine.lexicon import Lexicon, count_levels
+from zabar.engine.patterns import key_and_pattern, marks_at, written
+from zabar.engine.restoring import OWN_MEASURES, TITLE, MarkProposer, Thresholds, case_of
+from zabar.training.choices import out_of_fold_choices
+from zabar.training.chooser import Choices, train_chooser
+from zabar.training.counts import CountedLexicon, Counts, Form, Levels
+from zabar.training.loop import Progress
+from zabar.training.marked_text import MarkedText, house_form, read_marked_text, without_marks
+from zabar.training.recipe import Data, Recipe
+from zabar.training.settings import EngineSettings
+from zabar.training.speller import Example, TrainedSpeller, train_speller
+
+# In levels: a form 64 times rarer than its key's commonest is taken for a slip.
+_TRUSTED_GAP, _UNTRUSTED_GAP = 12, 8
+_FIRST_CLASS = 0x22
+
+
+@dataclass
+class Dictionary:
+    """Hunspell's forms, each with its word class, and its share of its stem's weight."""
+
+    classes: dict[Form, str]
+    weights: dict[Form, float]
+
+
+def read_dictionary(recipe: Recipe) -> Dictionary:
+    tags_of: dict[Form, frozenset[str]] = {}
+    common_words: set[Form] = set()
+    weights: dict[Form, float] = {}
+    merged: dict[tuple[frozenset[str], str], frozenset[str]] = {}
+    for data, path in recipe.files("hunspell"):
+        for family in hunspell_forms(path):
+            weight = data.weight / len(family) ** 0.7
+            for word, tags in family:
+                if word.isalpha() and len(word) < 40:
+                    form = key_and_pattern(recipe.orthography, word)
+                    both = tags_of.get(form, frozenset()), tags
+                    tags_of[form] = merged.get(both) or merged.setdefault(both, both[0] | set(tags.split()))
+                    weights[form] = weight
+                    if word[0].islower():
+                        common_words.add(form)
+    # The commonest classes get the shortest characters.
+    ranked = sorted(Counter(tags_of.values()).items(), key=lambda item: (-item[1], sorted(item[0])))
+    numbers = {tags: _FIRST_CLASS + 2 * min(rank, 20_000) for rank, (tags, _) in enumerate(ranked)}
+    return Dictionary({form: chr(numbers[tags] + (form not in common_words)) for form, tags in tags_of.items()}, weights)
+
+
+def _read_list(recipe: Recipe, path: Path, letters: set[str]) -> dict[Form, float]:
+    counts: defaultdict[Form, float] = defaultdict(float)
+    for word, count in word_counts(path):
+        if (form := house_form(recipe.orthography, word)) and letters.issuperset(form[0]):
+            counts[form] += count
+    # A list of rates starts far above 1, which would make its rarest words look well attested.
+    least = min(counts.values(), default=1.0) or 1.0
+    return {form: count / least for form, count in counts.items()}
+
+
+class Evidence:
+    """Every count that the lexicon holds. The columns are text groups, capitals, lists, then partial lines."""
+
+    def __init__(self, recipe: Recipe, settings: EngineSettings, text: MarkedText, dictionary: Dictionary) -> None:
+        corpus = text.corpus
+        in_letters = Counter("".join([form[0] for form in text.forms if form]))
+        letters = {letter for letter, count in in_letters.items() if count > in_letters.total() / 20_000}
+        files = sorted(recipe.files("counts", "words"), key=lambda file: not file[0].trusted)
+        self.lists: list[tuple[Data, dict[Form, float]]] = [(data, _read_list(recipe, path, letters)) for data, path in files]
+        self.capitals = len(text.groups)
+        trusted = self.capitals + 1 + sum(data.trusted for data, _ in files)
+        columns = self.capitals + 1 + len(files) + bool(text.partial.any())
+        levels = count_levels([settings.frequent, settings.attested, settings.certain]).tolist()
+        self.thresholds = Thresholds(columns, trusted, *levels)
+
+        forms = {form for form in text.forms if form}.union(*(counted for _, counted in self.lists))
+        self.counts = counts = Counts(list(forms), columns, settings.folds)
+        form_of = np.array([counts.number[form] if form else -1 for form in text.forms])[corpus.tokens]
+        believed = corpus.per_token(corpus.line_weights > 0) & (form_of >= 0)
+        column_of = np.where(text.partial[corpus.tokens], columns - 1, corpus.per_token(corpus.line_groups))
+        titled = np.array([case_of(token) == TITLE for token in corpus.types])[corpus.tokens]
+        titled &= (corpus.gaps == gap_rows([" "])[0]) & (np.roll(form_of, 1) >= 0)
+        folds = corpus.per_token(corpus.line_folds)
+        for fold in range(settings.folds):
+            within = believed & (folds == fold)
+            for column in np.unique(column_of[within]).tolist():
+                counts.add(column, form_of[within & (column_of == column)], folds=[fold])
+            counts.add(self.capitals, form_of[within & titled], folds=[fold])
+        for column, (_, counted) in enumerate(self.lists, self.capitals + 1):
+            counts.add(column, np.array([counts.number[form] for form in counted], int), np.array([*counted.values()]))
+        self.in_dictionary = np.array([form in dictionary.classes for form in counts.forms])
+
+    def _keep(self, levels: Levels) -> NDArray[np.bool_]:
+        trusted = self.thresholds.trusted
+        best = self.counts.of_key(levels).astype(np.int16)
+        behind = np.where(levels > 0, best - levels, 127)
+        vouched = self.in_dictionary | (behind[:, :trusted] <= _TRUSTED_GAP).any(1)
+        open_question = best[:, :trusted].max(1) < self.thresholds.certain
+        return np.asarray(vouched | (open_question & (behind[:, trusted:] <= _UNTRUSTED_GAP).any(1)))
+
+    def lexicon(self, without_fold: int | None = None) -> CountedLexicon:
+        return self.counts.without(without_fold, self._keep)
+
+
+def speller_examples(evidence: Evidence, dictionary: Dictionary, settings: EngineSettings) -> Iterator[Example]:
+    """Rare words weigh nearly as much as common ones, since those are what the network is asked about."""
+    counts, capitals = evidence.counts, evidence.capitals
+    in_text = counts.total[:, :capitals].sum(1)
+    weights = np.log1p(in_text.clip(max=20)) * in_text / counts.of_key(in_text).clip(1)
+    marked = np.array([bool(pattern) for _, pattern in counts.forms])
+    known_keys = {key for key, _ in dictionary.classes}
+    vouched = np.array([key in known_keys for key, _ in counts.forms]) | (counts.of_key(in_text) > 0)
+    # A list's bare word may be careless typing, if the same letters are marked anywhere.
+    credible = ~vouched & (marked | ~counts.of_key(marked).astype(bool))
+    for column, (data, _) in enumerate(evidence.lists, capitals + 1):
+        weights = weights + data.weight * credible * (counts.total[:, column] > 0)
+    capitalized = np.where(in_text > 0, counts.total[:, capitals] / in_text.clip(1), 0.4).clip(0.05, 0.95)
+
+    def labels(form: Form) -> list[str]:
+        marks = marks_at(form[1])
+        return [marks.get(at, "") for at in range(len(form[0]))]
+
+    for form, weight, share in zip(counts.forms, weights.tolist(), capitalized.tolist(), strict=True):
+        if weight > 0.02 and (form[0] in known_keys or not settings.holds_out(form[0])):
+            yield Example(form[0], labels(form), weight, share)
+    for form, weight in dictionary.weights.items():
+        # A sample of the forms stands for them all, in far less memory.
+        if crc32("".join(form).encode()) % 1000 < 2000 * weight:
+            yield Example(form[0], labels(form), max(weight, 0.5), 0.95 if ord(dictionary.classes[form]) & 1 else 0.05)
+
+
+def restoring_choices(
+    text: MarkedText, evidence: Evidence, proposer: MarkProposer, settings: EngineSettings, progress: Progress
+) -> Choices:
+    orthography = proposer.orthography
+    typed = [orthography.skeleton(token) if form else token for token, form in zip(text.corpus.types, text.forms, strict=True)]
+    partial = text.partial.tolist()
+
+    def is_right(number: int, proposal: Described) -> Sequence[bool]:
+        if not (form := text.forms[number]) or (proposal.group == "unknown" and not settings.holds_out(form[0])):
+            return ()  # the character network has seen this word, and would seem better than it is
+        if partial[number]:
+            proposed = (key_and_pattern(orthography, option)[1] for option in proposal.forms)
+            loose = without_marks(form[1], orthography.often_omitted)
+            return [without_marks(p, orthography.often_omitted) == loose and set(form[1]) <= set(p) for p in proposed]
+        gold = written(orthography, typed[number], form[1])
+        return [option == gold for option in proposal.forms]
+
+    def without(fold: int) -> MarkProposer:
+        proposer.lexicon = evidence.lexicon(fold)
+        return proposer
+
+    return out_of_fold_choices(text.corpus, typed, without, is_right, progress)
+
+
+def train_restoring(
+    recipe: Recipe, settings: EngineSettings, folder: Path, checkpoints: Path, progress: Progress
+) -> dict[str, Any]:
+    """Write the model's files, and return the settings for its manifest."""
+    orthography = recipe.orthography
+    text = read_marked_text(recipe, settings)
+    dictionary = read_dictionary(recipe)
+    evidence = Evidence(recipe, settings, text, dictionary)
+    lexicon, listed = evidence.lexicon().build(), None
+    lexicon.trie.save(str(folder / LEXICON))
+    if dictionary.classes:
+        listed = Lexicon.build(((key, (pattern, kind)) for (key, pattern), kind in dictionary.classes.items()), 1)
+        listed.trie.save(str(folder / DICTIONARY))
+
+    def hasty(label: str) -> str:
+        return "".join(m for m in label if m not in orthography.often_omitted) if orthography.often_omitted else ""
+
+    examples = list(speller_examples(evidence, dictionary, settings))
+    speller: TrainedSpeller = train_speller(examples, settings, checkpoints / "letters.pt", recipe.seed, progress, hasty)
+    (folder / SPELLER).write_bytes(speller.onnx)
+    del examples, dictionary
+
+    shape = {"rows": settings.chooser_rows, "most": settings.candidates, "measures": OWN_MEASURES + evidence.thresholds.columns}
+    features = Features(**shape)
+    proposer = MarkProposer(orthography, features, evidence.thresholds, lexicon, listed, speller.open())
+    choices = restoring_choices(text, evidence, proposer, settings, progress)
+    chooser = train_chooser(choices, features, settings, checkpoints / "context.pt", recipe.seed, progress)
+    (folder / CHOOSER).write_bytes(chooser)
+    return {"features": shape, "thresholds": asdict(evidence.thresholds), "letters": speller.letters, "labels": speller.labels}

@@ -1,0 +1,35 @@
+"""What a recipe can set for zabar's own engine. docs/training.md explains each setting."""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+
+@dataclass(frozen=True)
+class EngineSettings:
+    folds: int = 6
+    candidates: int = 4
+    frequent: int = 20
+    attested: int = 3
+    certain: int = 30
+    held_out: float = 0.25
+    well_marked: float = 0.8
+
+    speller_passes: float = 4.0
+    speller_width: int = 64
+    speller_layers: int = 1
+    speller_rows: int = 65521
+    speller_dropout: float = 0.3
+
+    chooser_passes: float = 3.0
+    chooser_width: int = 128
+    chooser_rows: int = 65521
+    chooser_dropout: float = 0.1
+    style_dropout: float = 0.15
+
+    chat_share: float = 0.25
+    beam: int = 12
+    letter_weight: float = 0.3
+    word_weight: float = 0.3
+
+    def holds_out(self, word: str) -> bool:
+        return crc32(word.encode()) % 1000 < self.held_out * 1000

@@ -1,0 +1,157 @@
+"""Trains the character network."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from zabar.engine.network import open_network
+from zabar.engine.speller import UNKNOWN_LETTER, Alphabet, Speller
+from zabar.errors import InputError
+from zabar.training.loop import Progress, best_device, fit
+from zabar.training.settings import EngineSettings
+from zabar.training.tables import Table, export, optimizers
+
+# Runs of letters around each letter, from and to, that have embeddings of their own.
+_WINDOWS = ((-1, 1), (-2, 1), (-1, 2), (-4, 0), (0, 4), (-2, 2), (-3, 3))
+_REACH = 4
+_EMBEDDING = 32
+_LETTERS_A_BATCH = 1024
+_FEWEST_STEPS = 150
+_IMPOSSIBLE = -30.0
+
+
+class Example(NamedTuple):
+    key: str
+    labels: Sequence[str]
+    weight: float = 1.0
+    capitalized: float = 0.0
+    """How often the word is written with a capital."""
+
+
+class SpellerNetwork(nn.Module):
+    """Letters and their n-grams, a BiLSTM, then a label for each letter."""
+
+    allowed: Tensor
+    agreeing: Tensor
+    multipliers: Tensor
+
+    def __init__(self, allowed: Tensor, agreeing: Tensor, settings: EngineSettings, best: int) -> None:
+        """`allowed` says which labels each letter can have, and `agreeing` which go with each typed one."""
+        super().__init__()
+        letters, labels = allowed.shape
+        width = settings.speller_width
+        self.best, self.rows, self.dropout = min(best, labels), settings.speller_rows, settings.speller_dropout
+        self.register_buffer("allowed", _IMPOSSIBLE * ~allowed)
+        self.register_buffer("agreeing", _IMPOSSIBLE * ~agreeing)
+        offsets = torch.arange(-_REACH, _REACH + 1)[:, None]
+        inside = torch.cat([(offsets >= first) & (offsets <= last) for first, last in _WINDOWS], 1)
+        self.register_buffer("multipliers", (torch.randint(1, 1 << 30, inside.shape) * inside).double())
+        self.letter, self.hint, self.case = (nn.Embedding(n, _EMBEDDING) for n in (letters, len(agreeing), 2))
+        nn.init.zeros_(self.hint.weight)
+        nn.init.zeros_(self.case.weight)
+        self.grams = Table(self.rows, _EMBEDDING)
+        self.lstm = nn.LSTM(2 * _EMBEDDING, width, settings.speller_layers, bidirectional=True)
+        self.label = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, labels))
+
+    def log_probabilities(self, letters: Tensor, hints: Tensor, case: Tensor) -> Tensor:
+        around = torch.arange(letters.shape[1])[:, None] + torch.arange(2 * _REACH + 1)
+        windows = functional.pad(letters, (_REACH, _REACH))[:, around]
+        rows = torch.fmod((windows.double() @ self.multipliers).long(), self.rows)
+        if self.training:
+            # Dropping a word's longer runs together is what meeting a new word is like.
+            chance = torch.rand(len(rows), 1, 1, device=rows.device) * 2 * self.dropout
+            longer = torch.linspace(0.4, 1.6, len(_WINDOWS), device=rows.device)
+            rows = rows * (torch.rand(rows.shape, device=rows.device) > chance * longer)
+        own = self.letter(letters) + self.hint(hints) + self.case(case)[:, None]
+        states = self.lstm(torch.cat([own, self.grams(rows)], 2).transpose(0, 1))[0].transpose(0, 1)
+        scores: Tensor = self.label(states).float() + functional.embedding(letters, self.allowed)
+        if len(self.agreeing) > 1:
+            scores = scores + functional.embedding(hints, self.agreeing)
+        return scores.log_softmax(2)
+
+    def forward(self, letters: Tensor, hints: Tensor, case: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        everything = self.log_probabilities(letters, hints, case)
+        best = everything.topk(self.best, 2)
+        return everything, best.values, best.indices
+
+
+class TrainedSpeller(NamedTuple):
+    onnx: bytes
+    letters: str
+    labels: list[str]
+
+    def open(self) -> Speller:
+        return Speller(open_network(self.onnx), self.letters, self.labels)
+
+
+def _inventory(examples: Sequence[Example]) -> tuple[str, list[str], set[tuple[str, str]]]:
+    """The letters, the labels, and the pairs of the two that are common enough to learn."""
+    sample = examples[:: len(examples) // 300_000 + 1]
+    counts = Counter(pair for example in sample for pair in zip(example.key, example.labels, strict=True))
+    fewest = min(6, counts.total() // 30_000)
+    pairs = {pair for pair, count in counts.items() if count > fewest}
+    labels = sorted({"", *(label for _, label in pairs)})
+    if len(labels) < 2:
+        raise InputError("the training data has no spellings to learn from: check the recipe and --data")
+    return "".join(sorted({letter for letter, _ in pairs})), labels, pairs
+
+
+def train_speller(
+    examples: Sequence[Example],
+    settings: EngineSettings,
+    checkpoint: Path,
+    seed: int,
+    progress: Progress,
+    omitted: Callable[[str], str] | None = None,
+) -> TrainedSpeller:
+    """Labels are marks if `omitted` is given: it says what a hasty typist leaves of each."""
+    letters, labels, pairs = _inventory(examples)
+    alphabet, numbers = Alphabet(letters), {label: number for number, label in enumerate(labels)}
+    allowed = torch.zeros(len(letters) + 2, len(labels), dtype=torch.bool)
+    for letter, label in pairs:
+        allowed[alphabet[letter], numbers[label]] = True
+    allowed[UNKNOWN_LETTER if omitted is None else slice(None), 0] = True
+    agreeing = torch.tensor([[set(typed) <= set(label) for label in labels] for typed in (labels if omitted else [""])])
+    hasty = np.array([numbers.get(omitted(label), 0) if omitted else 0 for label in labels])
+
+    by_length = defaultdict(list)
+    for example in examples:
+        by_length[len(example.key)].append(example)
+    buckets = []
+    for _, group in sorted(by_length.items()):
+        keys = alphabet.encode([example.key for example in group])
+        targets = np.array([numbers.get(label, -1) for example in group for label in example.labels]).reshape(keys.shape)
+        usable = (targets >= 0).all(1) & allowed.numpy()[keys, targets].all(1)
+        weights = np.cumsum(np.array([example.weight for example in group]) * usable)
+        buckets.append((keys, targets, weights, np.array([example.capitalized for example in group])))
+    masses = np.array([weights[-1] * keys.shape[1] for keys, _, weights, _ in buckets])
+
+    torch.manual_seed(seed)
+    device = best_device()
+    network = SpellerNetwork(allowed, agreeing, settings, best=2 if omitted else 6).to(device)
+
+    def loss_at(step: int) -> Tensor:
+        random = np.random.default_rng([seed, step])
+        keys, targets, weights, capitalized = buckets[random.choice(len(buckets), p=masses / masses.sum())]
+        size = _LETTERS_A_BATCH // keys.shape[1] + 1
+        chosen = np.searchsorted(weights, random.random(size) * weights[-1], side="right")
+        gold, habit = targets[chosen], random.random((size, 1))
+        hints = np.where(habit < 0.3, hasty[gold], 0)
+        if omitted:
+            hints = np.where((habit > 0.92) & (random.random(gold.shape) < 0.5), gold, hints)
+        case = (random.random(size) < capitalized[chosen]).astype(np.int64)
+        inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case))
+        predicted = network.log_probabilities(*inputs).flatten(0, 1)
+        return functional.nll_loss(predicted, torch.from_numpy(gold).to(device).flatten())
+
+    steps = max(_FEWEST_STEPS, int(settings.speller_passes * masses.sum() / _LETTERS_A_BATCH))
+    fit(network, optimizers(network, 6e-3, 0.25, 3e-4), loss_at, steps, checkpoint, seed=seed, progress=progress)
+    word = torch.zeros(1, 3, dtype=torch.long)
+    inputs = {"letters": (word, 2), "hints": (word.clone(), 2), "case": (word[:, 0].clone(), 1)}
+    return TrainedSpeller(export(network, inputs, ["all", "best", "labels"]), letters, labels)
