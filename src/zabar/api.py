@@ -74,16 +74,25 @@ class FileOptions(Options, documents.DocumentOptions, total=False):
 
 
 def convert_file(
-    source: str | Path, target: str | Path, language: str | Path, *, strip: bool = False, **options: Unpack[FileOptions]
+    source: str | Path,
+    target: str | Path,
+    language: str | Path,
+    *,
+    strip: bool = False,
+    **options: Unpack[FileOptions],
 ) -> documents.Report:
     """Restore, transliterate or strip a document's prose. `target` is written whole, and may be `source`."""
     for_model: Any = dict(options)
-    for_file: Any = {name: for_model.pop(name) for name in documents.DocumentOptions.__annotations__ if name in options}
+    for_file: Any = {
+        name: for_model.pop(name) for name in documents.DocumentOptions.__annotations__ if name in options
+    }
     editor = stripper(language, **for_model) if strip else model_for(None, language, **for_model)
     return documents.convert_file(editor, source, target, **for_file)
 
 
-def adapt(language: str | Path, samples: str | Path | Iterable[str | Path], output: str | Path) -> "Adaptation":
+def adapt(
+    language: str | Path, samples: str | Path | Iterable[str | Path], output: str | Path
+) -> "Adaptation":
     """Learn a writer's spelling from files of their marked text, and write a model folder to `output`."""
     from zabar.training.adapt import adapt_model
 

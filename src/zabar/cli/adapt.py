@@ -12,7 +12,14 @@ from zabar.cli.options import chosen_model, language_options
 @click.command()
 @click.argument("samples", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="SAMPLE...")
 @language_options
-@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model folder to write.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The model folder to write.",
+)
 def adapt(samples: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Learn a writer's spelling and vocabulary from their marked text.
 
@@ -24,6 +31,12 @@ def adapt(samples: tuple[Path, ...], output: Path, **options: Any) -> None:
     """
     done = api.adapt(chosen_model(options), samples, output)
     before, after = done.errors_before, done.errors_after
-    change = f" ({abs(before - after) / before:.0%} {'fewer' if after < before else 'more'})" if before and before != after else ""
+    change = (
+        f" ({abs(before - after) / before:.0%} {'fewer' if after < before else 'more'})"
+        if before and before != after
+        else ""
+    )
     click.echo(f"Learnt from {done.sample_words:,} words, and wrote the model to {output}")
-    click.echo(f"Wrong words among {done.held_back_words:,} held back: {before:,} before, {after:,} after{change}")
+    click.echo(
+        f"Wrong words among {done.held_back_words:,} held back: {before:,} before, {after:,} after{change}"
+    )

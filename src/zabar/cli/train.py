@@ -24,10 +24,34 @@ def echo_scores(manifest: Manifest) -> None:
 
 @click.command()
 @click.argument("recipe")
-@click.option("--data", required=True, type=click.Path(exists=True, file_okay=False, path_type=Path), help="The folder that the recipe's paths start from.")
-@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model folder to write.")
-@click.option("-l", "--lang", "language", metavar="CODE", help="The language, or an orthography file, in place of the recipe's.")
-@click.option("--set", "overrides", multiple=True, metavar="NAME=VALUE", help="Change one of the recipe's settings; repeatable.")
+@click.option(
+    "--data",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder that the recipe's paths start from.",
+)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The model folder to write.",
+)
+@click.option(
+    "-l",
+    "--lang",
+    "language",
+    metavar="CODE",
+    help="The language, or an orthography file, in place of the recipe's.",
+)
+@click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Change one of the recipe's settings; repeatable.",
+)
 def train(recipe: str, data: Path, output: Path, language: str | None, overrides: tuple[str, ...]) -> None:
     """Train a model. Run the same command again to resume.
 

@@ -26,7 +26,10 @@ def _tags(fields: list[str]) -> str:
 
 class _Affixes:
     def __init__(self, path: Path) -> None:
-        self.rules: dict[str, defaultdict[str, list[_Rule]]] = {"PFX": defaultdict(list), "SFX": defaultdict(list)}
+        self.rules: dict[str, defaultdict[str, list[_Rule]]] = {
+            "PFX": defaultdict(list),
+            "SFX": defaultdict(list),
+        }
         self.crossing: set[tuple[str, str]] = set()
         self.options: dict[str, str] = {}
         self.aliases: list[str] = []

@@ -44,10 +44,14 @@ class Judge(NamedTuple):
         return scores
 
 
-def measured_options(habits: Habits, tokens: list[str], lattice: Lattice) -> Iterator[tuple[list[Option], list[float]]]:
+def measured_options(
+    habits: Habits, tokens: list[str], lattice: Lattice
+) -> Iterator[tuple[list[Option], list[float]]]:
     """For each token its options, none if it is no word, and their measures end to end."""
     proposals = lattice.proposals
-    options = [habits.options(t, p.forms) if p.sources else [] for t, p in zip(tokens, proposals, strict=True)]
+    options = [
+        habits.options(t, p.forms) if p.sources else [] for t, p in zip(tokens, proposals, strict=True)
+    ]
     keys = ["", *(own[0].spelling.key if own else "" for own in options), ""]
     for at, (own, row) in enumerate(zip(options, lattice.rows(), strict=True)):
         measures: list[float] = []
@@ -61,7 +65,13 @@ def measured_options(habits: Habits, tokens: list[str], lattice: Lattice) -> Ite
                 base = row[rank] if rank < len(row) else 0.0
                 restyled = sum(map(operator.mul, option.given_base, row))
                 measures += math.log(base + _LEAST_CHANCE), math.log(restyled + _LEAST_CHANCE), 4 * base
-                measures += 4 * (rank < len(row)), 4 * unknown, option.level, uses, len(option.text) - len(tokens[at])
+                measures += (
+                    4 * (rank < len(row)),
+                    4 * unknown,
+                    option.level,
+                    uses,
+                    len(option.text) - len(tokens[at]),
+                )
                 measures += [levels.get(form, 0) for levels in by_form]
                 measures += [levels.get(ending, 0) for levels in by_ending]
         yield own, measures
@@ -100,7 +110,9 @@ class Adapted:
         if sizes:
             inputs = self.judge.inputs(np.array(measures, np.float32).reshape(-1, MEASURES), sizes)
             table = np.full(weights.shape, -np.inf, np.float32)
-            table[np.arange(table.shape[1]) < np.c_[sizes]] = self.judge.scores(inputs, self.judge.activations(inputs))
+            table[np.arange(table.shape[1]) < np.c_[sizes]] = self.judge.scores(
+                inputs, self.judge.activations(inputs)
+            )
             weights = np.exp(table - table.max(1, keepdims=True))
             weights /= weights.cumsum(1)[:, -1:]
         return Lattice(proposals, np.array(doubtful, np.intp), weights)
@@ -108,6 +120,8 @@ class Adapted:
 
 def _proposal(options: list[Option], base: Proposal) -> Proposal:
     sources: list[Source] = [*base.sources, *["network"] * (len(options) - len(base.sources))]  # type: ignore[list-item]
-    own: tuple[Source, ...] = tuple("lexicon" if o.level else source for o, source in zip(options, sources, strict=True))
+    own: tuple[Source, ...] = tuple(
+        "lexicon" if o.level else source for o, source in zip(options, sources, strict=True)
+    )
     group = "the writer's" if any(option.level for option in options) else "new"
     return Proposal(tuple(option.text for option in options), own, group + " sole" * (len(options) == 1))

@@ -1,4 +1,4 @@
-"""Searches for native spellings among the character network's labels, guided by what native words look like."""
+"""Searches the character network's labels for spellings, guided by what native words look like."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ def prefix_slots(hashes: NDArray[np.uint32], size: int) -> NDArray[np.uint32]:
 
 
 def next_states(letters: str, labels: Sequence[str]) -> NDArray[np.int32]:
-    """A state is the last two native letters. This gives the next one by state and label; a space starts anew."""
+    """The next state by state and label. A state is the last two native letters; a space starts anew."""
     size = len(letters) + 1
     columns = []
     for label in labels:
@@ -61,10 +61,12 @@ class Search:
         code_points = np.array(labels, f"<U{LONGEST_LABEL}").view(np.uint32).reshape(len(labels), -1)
         return next_states(self.letters, labels).ravel() * len(labels), shifts, hashes, code_points
 
-    def spellings(self, batches: Sequence[tuple[Floats, NDArray[np.int64]]]) -> list[list[tuple[str, float, float, float]]]:
-        """For each word, its spellings, best first: the text, its score, its log probability and its letter cost.
+    def spellings(
+        self, batches: Sequence[tuple[Floats, NDArray[np.int64]]]
+    ) -> list[list[tuple[str, float, float, float]]]:
+        """For each word its spellings, best first: text, score, log probability and letter cost.
 
-        Each batch holds the best log probabilities and labels of words of one length, and the last is longest.
+        Each batch holds the best log probabilities and labels of words of one length, the longest last.
         """
         transitions, shifts, label_hashes, code_points = self._tables
         words, (_, length, choices) = sum(len(best) for best, _ in batches), batches[-1][0].shape
@@ -79,7 +81,10 @@ class Search:
             gains[place], labels[place] = best.swapaxes(0, 1), best_labels.swapaxes(0, 1)
 
         costs = self.letter_costs.ravel()
-        letter_weight, word_weight = np.float32(self.letter_weight * LETTER_COST_STEP), np.float32(self.word_weight)
+        letter_weight, word_weight = (
+            np.float32(self.letter_weight * LETTER_COST_STEP),
+            np.float32(self.word_weight),
+        )
         network, cost = np.zeros((2, words, 1, 1), np.float32)
         hashes, states = np.zeros((words, 1, 1), np.uint32), np.zeros((words, 1, 1), np.intp)
         rows, history = np.arange(words)[:, None], []
@@ -104,6 +109,8 @@ class Search:
             place_in_beam = parents.take(place_in_beam)
         text = code_points[np.stack(path[::-1], 2)]
         texts = text[text > 0].tobytes().decode("utf-32-le").split(WORD_END)
-        columns = (column.take(order).ravel().tolist() for column in (final, network, cost * LETTER_COST_STEP))
+        columns = (
+            column.take(order).ravel().tolist() for column in (final, network, cost * LETTER_COST_STEP)
+        )
         found = list(zip(texts, *columns, strict=False))
         return [found[first : first + final.shape[1]] for first in range(0, len(found), final.shape[1])]

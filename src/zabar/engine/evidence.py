@@ -22,7 +22,7 @@ def _classes(marks: str, present: str, often_omitted: frozenset[str]) -> int:
 
 
 def _additions(orthography: Orthography, typed: str, proposal: Proposal) -> tuple[int, ...]:
-    """The classes of marks in the typed word; then, for each form, those that it adds and on how many letters."""
+    """The classes of marks in the typed word; then those that each form adds, and on how many letters."""
     if proposal.additions is None:
         before = [letter.marks for letter in orthography.letters(typed)] if proposal.sources else []
         codes = [_classes("".join(before), "", orthography.often_omitted)]

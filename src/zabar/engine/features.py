@@ -91,7 +91,7 @@ class Features:
     def describe(
         self, name: str, kin: str, shape: tuple[int, ...], candidates: Sequence[Candidate], group: str
     ) -> Described:
-        """`name` identifies a frequent word, `kin` its family, and `shape` its case and how well it is known."""
+        """`name` identifies a frequent word, `kin` its family, `shape` its case and how well it is known."""
         texts, forms, sources, frequent, classes, measures = zip(*candidates, strict=True)
         rows = self.rows
         hashes = [form_hash(form) for form in forms]
@@ -108,7 +108,9 @@ class Features:
                 _pack_three(hashed, hashed % rows if own else 0, crc32(kind.encode(), 6) % rows)
                 + self._endings(form[-4:])
                 + measured
-                for form, hashed, own, kind, measured in zip(forms, hashes, frequent, classes, measures, strict=True)
+                for form, hashed, own, kind, measured in zip(
+                    forms, hashes, frequent, classes, measures, strict=True
+                )
             ]
         )
         return Described(texts, sources, group, token, packed.ljust(self._padded_size, b"\0"))

@@ -1,4 +1,4 @@
-"""A writer's habits: which spellings they use in which surroundings, and where they mark letters their own way."""
+"""A writer's habits: which spellings they use where, and which letters they mark their own way."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -35,11 +35,16 @@ def spelling_of(orthography: Orthography, typed: str, text: str) -> Spelling:
 
 def word_contexts(before: str, key: str, after: str) -> tuple[str, ...]:
     """The lexicon keys under which a word's form is counted."""
-    return f"< {before} {key}", f"> {key} {after}", f"( {before[-_ENDING:]} {key}", f") {key} {after[-_ENDING:]}"
+    return (
+        f"< {before} {key}",
+        f"> {key} {after}",
+        f"( {before[-_ENDING:]} {key}",
+        f") {key} {after[-_ENDING:]}",
+    )
 
 
 def ending_contexts(orthography: Orthography, before: str, key: str, after: str) -> tuple[str, ...]:
-    """The same for its ending, which carries over to other words. A native word carries over to any typing."""
+    """The same for its ending, which carries over to other words, as a native word does to any typing."""
     if orthography.task == "transliterate":
         return "= ", f"[ {before}", f"] {after}"
     return f"= {key[-_ENDING - 1 :]}", f"[ {before} {key[-_ENDING:]}", f"] {key[-_ENDING:]} {after}"
@@ -81,7 +86,9 @@ class Habits:
             if counts := {marks: level_count(level) for marks, level in self.levels(view).items()}:
                 prior = 1.5 * len(counts)
                 total = sum(counts.values()) + prior
-                chances = {m: (counts.get(m, 0) + prior * chances.get(m, 0)) / total for m in chances | counts}
+                chances = {
+                    m: (counts.get(m, 0) + prior * chances.get(m, 0)) / total for m in chances | counts
+                }
         return chances
 
     def _text(self, typed: str, form: str) -> str | None:
@@ -94,14 +101,17 @@ class Habits:
         return self.orthography.add_marks(typed, [marks.get(at, "") for at in range(len(letters))])
 
     def _options(self, typed: str, base: Sequence[str]) -> list[Option]:
-        """The base model's forms, then the writer's own, then the base model's as the writer would mark them."""
+        """The base model's forms, the writer's own, then the former as the writer would mark them."""
         spellings = {text: spelling_of(self.orthography, typed, text) for text in base}
         key = spellings[base[0]].key
         used = self.levels(key)
         forms = sorted(used, key=lambda form: (-used[form], form))[:_MOST_OWN]
         letters = []
         if self.orthography.task == "restore":
-            letters = [[self._letter_chances(*letter) for letter in letter_contexts(key, spellings[text].form)] for text in base]
+            letters = [
+                [self._letter_chances(*letter) for letter in letter_contexts(key, spellings[text].form)]
+                for text in base
+            ]
             forms += [form for chances in letters[:3] for form in _likely_patterns(chances)]
         for form in dict.fromkeys(forms):
             if (text := self._text(typed, form)) and text not in spellings:
@@ -109,7 +119,10 @@ class Habits:
         options = []
         for text, spelling in spellings.items():
             marks = marks_at(spelling.form) if letters else {}
-            given = [math.prod([c.get(marks.get(at, ""), _SURPRISE) for at, c in enumerate(word)]) for word in letters]
+            given = [
+                math.prod([c.get(marks.get(at, ""), _SURPRISE) for at, c in enumerate(word)])
+                for word in letters
+            ]
             options.append(Option(text, spelling, used.get(spelling.form, 0), given))
         return options
 

@@ -21,7 +21,7 @@ _WORST_MARGIN = 5.0
 
 @dataclass(frozen=True)
 class Thresholds:
-    """`trusted` counts the lexicon's first columns. The others are levels of a form's highest trusted count."""
+    """`trusted` counts the lexicon's first columns. The rest are levels of a form's best trusted count."""
 
     columns: int
     trusted: int
@@ -175,7 +175,15 @@ class MarkProposer:
             counts, kind = word.counts.get(pattern, self._no_counts), word.classes.get(pattern, "")
             listed = 12 + 12 * (ord(kind) & 1) if kind else 0
             as_typed, cost = 12 * (text == word.token), word.costs.get(pattern, 0)
-            own = 1 + 3 * rank, listed, as_typed, 3 * len(marks_at(pattern)), 12 * (case == TITLE), 12 * (case == UPPER), cost
+            own = (
+                1 + 3 * rank,
+                listed,
+                as_typed,
+                3 * len(marks_at(pattern)),
+                12 * (case == TITLE),
+                12 * (case == UPPER),
+                cost,
+            )
             known = bool(kind) or pattern in word.counts or not word.costs
             frequent = self._weight(counts)[1] >= limits.frequent
             if text not in candidates:

@@ -71,10 +71,15 @@ class ScriptProposer:
         keys = [roman_key(token) for token in tokens]
         known = {key: self._pairs(key) for key in keys}
         enough = self.thresholds.attested
-        unsure = [key for key, forms in known.items() if key and not any(n[0] >= enough for n in forms.values())]
+        unsure = [
+            key for key, forms in known.items() if key and not any(n[0] >= enough for n in forms.values())
+        ]
         guesses = self._guesses(unsure)
         described = {key: self._describe(key, forms, guesses.get(key)) for key, forms in known.items()}
-        return [described[key] or self.features.describe_other(token) for token, key in zip(tokens, keys, strict=True)]
+        return [
+            described[key] or self.features.describe_other(token)
+            for token, key in zip(tokens, keys, strict=True)
+        ]
 
     def _pairs(self, key: str) -> dict[str, bytes]:
         entries = [(form, levels.encode()) for form, levels in self.pairs.entries(key)]
@@ -84,7 +89,7 @@ class ScriptProposer:
         """The counts of a native spelling, or None if it cannot be a word."""
         for _, levels in self.words.entries(form):
             return levels.encode()
-        well_formed = all([part and part[0].isalpha() for part in form.split(" ")])
+        well_formed = all(part[:1].isalpha() for part in form.split(" "))
         return bytes(self.thresholds.word_columns) if well_formed else None
 
     def _guesses(self, keys: list[str]) -> dict[str, Guesses]:
@@ -123,15 +128,27 @@ class ScriptProposer:
                 network, letters = _NOT_FOUND * bool(found), 0
                 if guess := found.get(form):
                     network, letters = 1 + cost_level(min(guess[1], 0)), min(int(2 * guess[2]), 250)
-                own = 1 + 2 * len(candidates), network, letters, 12 * bool(guess), 12 * (" " in form), size, 3 * min(len(form), 24)
+                own = (
+                    1 + 2 * len(candidates),
+                    network,
+                    letters,
+                    12 * bool(guess),
+                    12 * (" " in form),
+                    size,
+                    3 * min(len(form), 24),
+                )
                 measures = bytes(own) + known.get(form, no_pairs) + levels
                 source = "lexicon" if form in known else "network"
-                candidates.append(Candidate(form, form, source, levels[0] >= limits.frequent, key[-2:] + form[-1], measures))
+                candidates.append(
+                    Candidate(form, form, source, levels[0] >= limits.frequent, key[-2:] + form[-1], measures)
+                )
         if not candidates:
             return None
         first = candidates[0]
         level = known.get(first.form, no_pairs)[0]
-        group = ("common" if guesses is None else "rare" if known else "unknown") + " sole" * (len(candidates) == 1)
+        group = ("common" if guesses is None else "rare" if known else "unknown") + " sole" * (
+            len(candidates) == 1
+        )
         name, kin = key if level >= limits.attested else "", first.form if first.frequent else ""
         return self.features.describe(name, kin, (min(level // 3, 3), bool(known)), candidates, group)
 
@@ -142,5 +159,8 @@ def open_proposer(
     limits = Thresholds(**settings["thresholds"])
     costs, prefixes = (np.asarray(np.load(folder / name, mmap_mode="r")) for name in (LETTER_COSTS, PREFIXES))
     search = Search(speller.labels, letter_costs=costs, prefixes=prefixes, **settings["search"])
-    pairs, words = Lexicon.open(folder / PAIRS, limits.pair_columns), Lexicon.open(folder / WORDS, limits.word_columns)
+    pairs, words = (
+        Lexicon.open(folder / PAIRS, limits.pair_columns),
+        Lexicon.open(folder / WORDS, limits.word_columns),
+    )
     return ScriptProposer(orthography, features, limits, pairs, words, speller, search)

@@ -135,6 +135,8 @@ def lattice_of(tokens: list[str], weights: Mapping[int, Mapping[str, float]], so
     proposals, rows = [], []
     for index, token in enumerate(tokens):
         forms = weights.get(index) or {}
-        proposals.append(Proposal(tuple(forms), (source,) * len(forms), source) if forms else Proposal((token,)))
+        proposals.append(
+            Proposal(tuple(forms), (source,) * len(forms), source) if forms else Proposal((token,))
+        )
         rows.append(list(forms.values()))
     return Lattice.from_rows(proposals, rows)

@@ -107,6 +107,8 @@ class Merged:
                 continue
             form = self._look_up(left, token)
             if alone or (form is not None and (self._mode == "known" or form != token)):
-                lattice.proposals[index] = Proposal((form or token,), ("lexicon",), "lexicon" if form else "unknown")
+                lattice.proposals[index] = Proposal(
+                    (form or token,), ("lexicon",), "lexicon" if form else "unknown"
+                )
             left = token
         return Lattice.from_rows(lattice.proposals, lattice.rows())

@@ -54,9 +54,7 @@ def search(
     tokens = torch.full((rows * beams, 1), network.config.decoder_start_token_id)
     cache = None
     for _ in range(most_steps):
-        output = network(
-            **encoded, decoder_input_ids=tokens.to(device), cache=cache, use_cache=True
-        )
+        output = network(**encoded, decoder_input_ids=tokens.to(device), cache=cache, use_cache=True)
         cache, scores = output.cache, output.logits[:, -1].float().log_softmax(-1).cpu()
         vocabulary = scores.shape[1]
         if cursors[0]:

@@ -22,9 +22,9 @@ from zabar.pretrained.loading import BACKENDS, masked_lm_backend
 from zabar.pretrained.merge import Merged, NeighbourLexicon
 from zabar.pretrained.settings import MaskedLMSettings, Seq2SeqSettings, TaggerSettings, TrainedSettings
 from zabar.training.finish import calibrate, headline_scores
-from zabar.training.train import dev_sets
 from zabar.training.loop import Progress, fit, no_progress
 from zabar.training.recipe import Recipe
+from zabar.training.train import dev_sets
 
 # 1 where less is better.
 _DEV_METRICS = {
@@ -94,18 +94,17 @@ class _Dev:
         if self._metric not in metrics:
             raise InputError(f"there is no dev metric {self._metric!r}: choose from {', '.join(metrics)}")
         self._sign = metrics[self._metric]
-        self.golds: dict[str, Gold] = {}
-        for path in recipe.dev_files:
-            gold = read_gold(path, recipe.orthography)
-            step = math.ceil(len(gold.examples) / (settings.dev_limit or len(gold.examples)))
-            name = path.relative_to(recipe.folder).as_posix() + (f" (1 in {step})" if step > 1 else "")
-            self.golds[name] = replace(gold, examples=gold.examples[::step])
-
-    def scores(self, backend: Backend) -> dict[str, dict[str, float]]:
-        return {name: score_model(Model(backend), gold, only=self._only) for name, gold in self.golds.items()}
+        self.golds = [_sampled(gold, settings.dev_limit) for gold in dev_sets(recipe)]
 
     def error(self, backend: Backend) -> float:
-        return self._sign * fmean(scores.get(self._metric, 0.0) for scores in self.scores(backend).values())
+        scores = (score_model(Model(backend), gold, only=self._only) for gold in self.golds)
+        return self._sign * fmean(row.get(self._metric, 0.0) for row in scores)
+
+
+def _sampled(gold: Gold, limit: int) -> Gold:
+    if not limit or (step := math.ceil(len(gold.examples) / limit)) == 1:
+        return gold
+    return replace(gold, examples=gold.examples[::step], name=f"{gold.name} (1 in {step})")
 
 
 def _fit(

@@ -56,21 +56,37 @@ def _blocks(base: Backend, sentences: Sequence[Sentence]) -> Iterator[_Block]:
 
 
 def _likeliest(lattice: Lattice) -> list[tuple[str, float]]:
-    pairs = (zip(proposal.forms, row, strict=True) for proposal, row in zip(lattice.proposals, lattice.rows(), strict=True))
+    pairs = (
+        zip(proposal.forms, row, strict=True)
+        for proposal, row in zip(lattice.proposals, lattice.rows(), strict=True)
+    )
     return [max(options, key=lambda option: option[1]) for options in pairs]
 
 
 def _observations(base: Backend, block: _Block) -> Iterator[Form]:
     orthography, tokens = base.orthography, block.passage.tokens
-    spellings = [spelling_of(orthography, typed, word) if word else None for typed, word in zip(tokens, block.written, strict=True)]
-    keys = ["", *(s.key if s and p.sources else "" for s, p in zip(spellings, block.lattice.proposals, strict=True)), ""]
+    spellings = [
+        spelling_of(orthography, typed, word) if word else None
+        for typed, word in zip(tokens, block.written, strict=True)
+    ]
+    keys = [
+        "",
+        *(s.key if s and p.sources else "" for s, p in zip(spellings, block.lattice.proposals, strict=True)),
+        "",
+    ]
     for at, (spelling, (guess, _)) in enumerate(zip(spellings, _likeliest(block.lattice), strict=True)):
         if spelling:
-            yield from ((context, spelling.form) for context in (spelling.key, *word_contexts(*keys[at : at + 3])))
-            yield from ((context, spelling.ending) for context in ending_contexts(orthography, *keys[at : at + 3]))
+            yield from (
+                (context, spelling.form) for context in (spelling.key, *word_contexts(*keys[at : at + 3]))
+            )
+            yield from (
+                (context, spelling.ending) for context in ending_contexts(orthography, *keys[at : at + 3])
+            )
             if orthography.task == "restore":
                 letters = letter_contexts(spelling.key, spelling_of(orthography, tokens[at], guess).form)
-                for (_, views), (_, marks) in zip(letters, orthography.letters(block.written[at]), strict=True):
+                for (_, views), (_, marks) in zip(
+                    letters, orthography.letters(block.written[at]), strict=True
+                ):
                     yield from ((view, marks) for view in views)
 
 
@@ -97,15 +113,21 @@ def _adapted(base: Backend, counts: Counts, blocks: Sequence[_Block]) -> Adapted
                     sizes.append(len(texts))
                     right.append(texts.index(word))
             measures.append(np.array(kept, np.float32))
-    judge = train_judge(np.concatenate(measures).reshape(-1, MEASURES), np.array(sizes, np.intp), np.array(right, np.intp), 0)
+    judge = train_judge(
+        np.concatenate(measures).reshape(-1, MEASURES), np.array(sizes, np.intp), np.array(right, np.intp), 0
+    )
     return Adapted(base, Habits(base.orthography, counts.without(None)), judge)
 
 
-def adapt_model(model: str | Path, samples: str | Path | Iterable[str | Path], output: str | Path) -> Adaptation:
+def adapt_model(
+    model: str | Path, samples: str | Path | Iterable[str | Path], output: str | Path
+) -> Adaptation:
     source, output = model_folder(model), Path(output)
     manifest, orthography = open_folder(source)
     if HABITS in manifest.files:
-        raise ModelError(f"{source} is already adapted: adapt the model that it came from, to all the samples")
+        raise ModelError(
+            f"{source} is already adapted: adapt the model that it came from, to all the samples"
+        )
     if orthography.task == "transliterate" and manifest.backend != "engine":
         raise ModelError(f"{source} has no lexicon of Roman spellings to adapt with: use zabar's own model")
     paths = [Path(sample) for sample in ([samples] if isinstance(samples, str | Path) else samples)]
@@ -113,13 +135,17 @@ def adapt_model(model: str | Path, samples: str | Path | Iterable[str | Path], o
     with new_folder(output) as folder:
         base = load(source).backend
         blocks = list(_blocks(base, read_sample(paths, orthography, source, columns)))
-        learning, held_back = ([block for block in blocks if (block.fold == _FOLDS - 1) == last] for last in (False, True))
+        learning, held_back = (
+            [block for block in blocks if (block.fold == _FOLDS - 1) == last] for last in (False, True)
+        )
         trial = _adapted(base, _count(base, learning), learning)
         before = after = words = 0
         groups = defaultdict(list)
         for block in held_back:
             lattice = trial.read(block.passage)
-            guesses = zip(block.written, _likeliest(block.lattice), _likeliest(lattice), lattice.proposals, strict=True)
+            guesses = zip(
+                block.written, _likeliest(block.lattice), _likeliest(lattice), lattice.proposals, strict=True
+            )
             for word, (old, _), (new, chance), proposal in guesses:
                 if word and proposal.sources:
                     words, before, after = words + 1, before + (old != word), after + (new != word)
@@ -131,13 +157,19 @@ def adapt_model(model: str | Path, samples: str | Path | Iterable[str | Path], o
             shutil.copyfile(source / name, folder / name)
         _count(base, blocks).without(None).build().trie.save(str(folder / HABITS))
         np.savez(folder / JUDGE, **trial.judge._asdict())
-        own = [{"files": path.name, "source": "a writer's sample", "licence": "the writer's"} for path in paths]
+        own = [
+            {"files": path.name, "source": "a writer's sample", "licence": "the writer's"} for path in paths
+        ]
         manifest = replace(
             manifest,
-            calibration={group: [*fit_curve(*zip(*seen, strict=True))] for group, seen in sorted(groups.items())},
+            calibration={
+                group: [*fit_curve(*zip(*seen, strict=True))] for group, seen in sorted(groups.items())
+            },
             sources=[*manifest.sources, *own],
             scores={"the sample, held back": {"word_accuracy": round(1 - after / max(words, 1), 4)}},
         )
         seal_folder(folder, manifest, orthography)
         write_card(folder, manifest)
-    return Adaptation(output, sum(bool(word) for block in blocks for word in block.written), words, before, after)
+    return Adaptation(
+        output, sum(bool(word) for block in blocks for word in block.written), words, before, after
+    )

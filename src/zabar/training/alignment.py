@@ -1,8 +1,9 @@
-"""Aligns Roman text with native text: letters within a pair of words, and words within a pair of sentences."""
+"""Aligns Roman with native text: letters within a pair of words, and words within a pair of sentences."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,9 @@ class LetterAligner:
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
         sample = pairs[:: len(pairs) // _SAMPLE + 1]
-        self._roman, self._native = (Alphabet("".join(sorted(set("".join(side))))) for side in zip(*sample, strict=True))
+        self._roman, self._native = (
+            Alphabet("".join(sorted(set("".join(side))))) for side in zip(*sample, strict=True)
+        )
         self._base = len(self._native) + 2
         codes = np.arange(self._base**LONGEST_LABEL)
         lengths = sum(codes >= self._base**size for size in range(LONGEST_LABEL))
@@ -41,7 +44,9 @@ class LetterAligner:
         self._chances = np.tile(prior, (len(self._roman) + 2, 1))
         buckets = list(self._buckets(sample))
         for _ in range(_ROUNDS):
-            cells, weights = zip(*(found for bucket in buckets for found in self._expected(bucket)), strict=True)
+            cells, weights = zip(
+                *(found for bucket in buckets for found in self._expected(bucket)), strict=True
+            )
             counts = np.bincount(np.concatenate(cells), np.concatenate(weights), self._chances.size)
             counts = counts.reshape(self._chances.shape) * prior**0.25 + 1e-6 * prior
             self._chances = (counts / counts.sum(1, keepdims=True)).astype(np.float32)
@@ -50,9 +55,12 @@ class LetterAligner:
         usual = {c: letters[likeliest[n]] * bool(self._chances[n, 0] < 0.5) for c, n in self._roman.items()}
         self._rough = str.maketrans(usual)
         # Native letters that one Roman letter stands for are alike, as far as finding words goes.
-        self._alike = str.maketrans({
-            c: usual.get(["", "", *self._roman][2 + int(self._chances[2:, n].argmax())], c) for c, n in self._native.items()
-        })
+        self._alike = str.maketrans(
+            {
+                c: usual.get(["", "", *self._roman][2 + int(self._chances[2:, n].argmax())], c)
+                for c, n in self._native.items()
+            }
+        )
         self.distance = lru_cache(1 << 16)(self._distance)
 
     def _buckets(self, pairs: Sequence[Pair]) -> Iterator[_Bucket]:
@@ -75,7 +83,9 @@ class LetterAligner:
         forward[0, :, 0] = backward[-1, :, -1] = 1
         for position in range(length):
             for size, cells in enumerate(self._cells(bucket, position)):
-                forward[position + 1, :, size:] += forward[position, :, : ends - size] * self._chances.take(cells)
+                forward[position + 1, :, size:] += forward[position, :, : ends - size] * self._chances.take(
+                    cells
+                )
         total = forward[-1, :, -1:] + 1e-300
         for position in reversed(range(length)):
             for size, cells in enumerate(self._cells(bucket, position)):
@@ -102,9 +112,13 @@ class LetterAligner:
             for step in reversed(steps):
                 cuts.append(cuts[-1] - step[np.arange(words), cuts[-1]])
             likely = best[:, -1] > 1e-3 * 0.08 ** len(steps)
-            for index, row, keep in zip(bucket.indices, np.stack(cuts[::-1], 1).tolist(), likely.tolist(), strict=True):
+            for index, row, keep in zip(
+                bucket.indices, np.stack(cuts[::-1], 1).tolist(), likely.tolist(), strict=True
+            ):
                 if keep:
-                    aligned[index] = [pairs[index][1][start:end] for start, end in zip(row, row[1:], strict=False)]
+                    aligned[index] = [
+                        pairs[index][1][start:end] for start, end in pairwise(row)
+                    ]
         return aligned
 
     def _distance(self, roman: str, native: str) -> float:
@@ -113,13 +127,28 @@ class LetterAligner:
 
     def words(self, roman: Sequence[str], native: Sequence[str]) -> list[tuple[range, range]]:
         """Matching runs of words, in order: one with one, one with two, or two with one."""
-        moves = {(1, 1): 0.0, (1, 2): _SPLIT_PENALTY, (2, 1): _SPLIT_PENALTY, (1, 0): _SKIP_PENALTY, (0, 1): _SKIP_PENALTY}
+        moves = {
+            (1, 1): 0.0,
+            (1, 2): _SPLIT_PENALTY,
+            (2, 1): _SPLIT_PENALTY,
+            (1, 0): _SKIP_PENALTY,
+            (0, 1): _SKIP_PENALTY,
+        }
         surplus = len(native) - len(roman)
         best: dict[tuple[int, int], tuple[float, int, int]] = {(0, 0): (0.0, 0, 0)}
         for i in range(len(roman) + 1):
-            for j in range(max(0, i + min(0, surplus) - _WIDEST_DRIFT // 2), min(len(native), i + max(0, surplus) + _WIDEST_DRIFT // 2) + 1):
+            for j in range(
+                max(0, i + min(0, surplus) - _WIDEST_DRIFT // 2),
+                min(len(native), i + max(0, surplus) + _WIDEST_DRIFT // 2) + 1,
+            ):
                 options = [
-                    (best[i - a, j - b][0] + penalty + self.distance("".join(roman[i - a : i]), "".join(native[j - b : j])), a, b)
+                    (
+                        best[i - a, j - b][0]
+                        + penalty
+                        + self.distance("".join(roman[i - a : i]), "".join(native[j - b : j])),
+                        a,
+                        b,
+                    )
                     for (a, b), penalty in moves.items()
                     if (i - a, j - b) in best
                 ]

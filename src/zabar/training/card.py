@@ -16,9 +16,15 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def write_card(folder: Path, manifest: Manifest) -> None:
-    job = "adds the diacritics that {} text lacks" if manifest.task == "restore" else "writes Roman {} in its own script"
+    job = (
+        "adds the diacritics that {} text lacks"
+        if manifest.task == "restore"
+        else "writes Roman {} in its own script"
+    )
     unstated = "not stated"
-    sources = ([row["files"], row["source"] or unstated, row["licence"] or unstated] for row in manifest.sources)
+    sources = (
+        [row["files"], row["source"] or unstated, row["licence"] or unstated] for row in manifest.sources
+    )
     sections = [
         f"# {manifest.name} model for zabar",
         f"This model {job.format(manifest.name)}. To use it, run `zabar {manifest.task} --model FOLDER`.",

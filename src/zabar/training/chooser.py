@@ -46,17 +46,22 @@ class Choices:
 
 
 class ChooserNetwork(nn.Module):
-    """A window of tokens gives a context; each candidate is scored by its fit to that, and by its measures."""
+    """A window of tokens gives a context; a candidate is scored by its fit to that, and by its measures."""
 
     pairs: Tensor
 
-    def __init__(self, features: Features, settings: EngineSettings, styles: int, pairs: NDArray[np.uint8]) -> None:
+    def __init__(
+        self, features: Features, settings: EngineSettings, styles: int, pairs: NDArray[np.uint8]
+    ) -> None:
         super().__init__()
         width = settings.chooser_width
         self.dropout = settings.chooser_dropout
         self.register_buffer("pairs", torch.from_numpy(pairs), persistent=False)
         self.token, self.candidate = Table(features.rows, _EMBEDDING), Table(features.rows, _EMBEDDING)
-        self.gap_before, self.gap_after = nn.Embedding(GAP_ROWS, _EMBEDDING), nn.Embedding(GAP_ROWS, _EMBEDDING)
+        self.gap_before, self.gap_after = (
+            nn.Embedding(GAP_ROWS, _EMBEDDING),
+            nn.Embedding(GAP_ROWS, _EMBEDDING),
+        )
         self.style = nn.Embedding(styles, width)
         for embedding in (self.gap_before, self.gap_after, self.style):
             nn.init.normal_(embedding.weight, std=0.05)
@@ -76,11 +81,19 @@ class ChooserNetwork(nn.Module):
         return torch.cat(sides, 2)
 
     def scores(
-        self, tokens: Tensor, gaps: Tensor, doubtful: Tensor, candidates: Tensor, measures: Tensor, style: Tensor
+        self,
+        tokens: Tensor,
+        gaps: Tensor,
+        doubtful: Tensor,
+        candidates: Tensor,
+        measures: Tensor,
+        style: Tensor,
     ) -> Tensor:
         rows, own = tokens[:, TOKEN_HEADER:], candidates[:, :, 1:]
         if self.training:
-            rows, own = (ids * (torch.rand(ids.shape, device=ids.device) > self.dropout) for ids in (rows, own))
+            rows, own = (
+                ids * (torch.rand(ids.shape, device=ids.device) > self.dropout) for ids in (rows, own)
+            )
         embedded = self.token(rows) + self.gap_before(gaps[:-1]) + self.gap_after(gaps[1:])
 
         # Whatever is outside the word's own line reads as zeros.
@@ -106,7 +119,9 @@ class ChooserNetwork(nn.Module):
         scores: Tensor = (4 * judged + fitting).float() - 1e4 * padding
         return scores
 
-    def forward(self, tokens: Tensor, gaps: Tensor, doubtful: Tensor, candidates: Tensor, measures: Tensor) -> Tensor:
+    def forward(
+        self, tokens: Tensor, gaps: Tensor, doubtful: Tensor, candidates: Tensor, measures: Tensor
+    ) -> Tensor:
         default_style = torch.zeros(1, dtype=torch.long)
         return self.scores(tokens, gaps, doubtful, candidates, measures, default_style).softmax(1)
 
@@ -120,7 +135,7 @@ def train_chooser(
     progress: Progress,
     pairs: NDArray[np.uint8] | None = None,
 ) -> bytes:
-    """The network as ONNX. It is told each line's group in training, and takes all text for the first after."""
+    """The network as ONNX. It is told each line's group in training; later, all text is of the first."""
     corpus = choices.corpus
     lengths = np.diff(corpus.line_starts)
     weights = np.cumsum(corpus.line_weights)
@@ -136,7 +151,9 @@ def train_chooser(
         random = np.random.default_rng([seed, step])
         lines = np.searchsorted(weights, random.random(lines_a_batch) * weights[-1], side="right")
         sizes = lengths[lines]
-        positions = np.repeat(corpus.line_starts[lines] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+        positions = np.repeat(corpus.line_starts[lines] - sizes.cumsum() + sizes, sizes) + np.arange(
+            sizes.sum()
+        )
         cases = choices.case_of_token[positions]
         doubtful = teaches[cases].nonzero()[0]
         if not len(doubtful):
@@ -151,7 +168,15 @@ def train_chooser(
         return (scores.logsumexp(1) - scores.masked_fill(~right, -1e4).logsumexp(1)).sum() / _TOKENS_A_BATCH
 
     steps = max(_FEWEST_STEPS, int(settings.chooser_passes * tokens_a_pass / _TOKENS_A_BATCH))
-    fit(network, optimizers(network, 4e-3, 0.2, 2e-4), loss_at, steps, checkpoint, seed=seed, progress=progress)
+    fit(
+        network,
+        optimizers(network, 4e-3, 0.2, 2e-4),
+        loss_at,
+        steps,
+        checkpoint,
+        seed=seed,
+        progress=progress,
+    )
     inputs = {
         "tokens": (torch.ones(3, TOKEN_WIDTH, dtype=torch.int32), 1),
         "gaps": (torch.zeros(4, dtype=torch.int32), 1),

@@ -20,14 +20,25 @@ class Counts:
         self.number = {form: number for number, form in enumerate(self.forms)}
         self.columns = columns
         self.total = np.zeros((len(forms), columns), np.float32)
-        self._in_fold: list[list[tuple[NDArray[np.intp], int, NDArray[np.float32]]]] = [[] for _ in range(folds)]
+        self._in_fold: list[list[tuple[NDArray[np.intp], int, NDArray[np.float32]]]] = [
+            [] for _ in range(folds)
+        ]
         keys = [key for key, _ in self.forms]
         self.starts = [n for n, key in enumerate(keys) if not n or key != keys[n - 1]]
         self.sizes = np.diff([*self.starts, len(keys)])
-        self.span = {keys[start]: range(start, start + size) for start, size in zip(self.starts, self.sizes.tolist(), strict=True)}
+        self.span = {
+            keys[start]: range(start, start + size)
+            for start, size in zip(self.starts, self.sizes.tolist(), strict=True)
+        }
 
-    def add(self, column: int, forms: NDArray[np.integer], counts: NDArray[np.floating] | None = None, folds: Sequence[int] = ()) -> None:
-        """Count the numbered forms, once each or `counts` times. A lexicon without one of `folds` lacks them."""
+    def add(
+        self,
+        column: int,
+        forms: NDArray[np.integer],
+        counts: NDArray[np.floating] | None = None,
+        folds: Sequence[int] = (),
+    ) -> None:
+        """Count the numbered forms, once each or `counts` times. Leaving out one of `folds` drops them."""
         added = np.bincount(forms, counts, len(self.forms)).astype(np.float32)
         self.total[:, column] += added
         for fold in folds:
@@ -37,7 +48,9 @@ class Counts:
         """For each form, the greatest value (or another reduction) among the forms of its key."""
         return np.repeat(reduce.reduceat(per_form, self.starts), self.sizes, axis=0)
 
-    def without(self, fold: int | None, keep: Callable[[Levels], NDArray[np.bool_]] | None = None) -> "CountedLexicon":
+    def without(
+        self, fold: int | None, keep: Callable[[Levels], NDArray[np.bool_]] | None = None
+    ) -> "CountedLexicon":
         counts = self.total.copy()
         for forms, column, added in [] if fold is None else self._in_fold[fold]:
             counts[forms, column] -= added

@@ -38,7 +38,7 @@ def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.int
         gradients = batch.T @ backward, backward.sum(0), errors @ activations
         rate = _RATE * min((step + 1) / 30, 1 - step / steps)
         for weights, gradient, mean, square in zip(judge, gradients, means, squares, strict=True):
-            # Adam. The smaller the sample, the harder the weights are pulled to zero, which is the base model.
+            # Adam. The smaller the sample, the harder the pull to zero weights, which are the base model.
             pulled = gradient + _PULL_TO_BASE / len(sizes) * weights
             mean += 0.1 * (pulled - mean)
             square += 0.02 * (pulled**2 - square)

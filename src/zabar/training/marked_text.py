@@ -33,7 +33,9 @@ class MarkedText:
 @lru_cache(1 << 15)
 def without_marks(pattern: str, unwanted: frozenset[str]) -> str:
     marks = marks_at(pattern)
-    return pattern_of("".join(m for m in marks.get(at, "") if m not in unwanted) for at in range(max(marks, default=0) + 1))
+    return pattern_of(
+        "".join(m for m in marks.get(at, "") if m not in unwanted) for at in range(max(marks, default=0) + 1)
+    )
 
 
 def house_form(orthography: Orthography, word: str) -> Form | None:
@@ -43,7 +45,9 @@ def house_form(orthography: Orthography, word: str) -> Form | None:
     return form if form[0] else None
 
 
-def _tokenized(orthography: Orthography, lines: Iterable[str], seed: int) -> Iterator[tuple[list[str], list[str]]]:
+def _tokenized(
+    orthography: Orthography, lines: Iterable[str], seed: int
+) -> Iterator[tuple[list[str], list[str]]]:
     chance = random.Random(seed).random
     for line in lines:
         # People also type all in lower case, or all in capitals.
@@ -53,7 +57,9 @@ def _tokenized(orthography: Orthography, lines: Iterable[str], seed: int) -> Ite
         yield passage.tokens, passage.gaps
 
 
-def _share_of_expected(corpus: TokenCorpus, keys: NDArray[np.intp], marks: NDArray[np.float64]) -> NDArray[np.float64]:
+def _share_of_expected(
+    corpus: TokenCorpus, keys: NDArray[np.intp], marks: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """Each line's marks against what its words have on average; 1 where too few are expected to tell."""
     uses = np.bincount(corpus.tokens, minlength=len(keys))
     usual = (np.bincount(keys, marks * uses) / np.bincount(keys, uses).clip(1))[keys]
@@ -61,7 +67,9 @@ def _share_of_expected(corpus: TokenCorpus, keys: NDArray[np.intp], marks: NDArr
     return np.where(expected >= _ENOUGH_EXPECTED_MARKS, found / expected.clip(1e-9), 1.0)
 
 
-def _in_one_style(orthography: Orthography, forms: list[Form | None], uses: NDArray[np.intp]) -> list[Form | None]:
+def _in_one_style(
+    orthography: Orthography, forms: list[Form | None], uses: NDArray[np.intp]
+) -> list[Form | None]:
     """Spellings that differ only in style all become the commonest of them."""
     totals: dict[Form, int] = {}
     for form, count in zip(forms, uses.tolist(), strict=True):

@@ -34,9 +34,13 @@ class PairData:
     def __init__(self, recipe: Recipe, settings: EngineSettings) -> None:
         self.orthography, self._settings = recipe.orthography, settings
         self._chance = random.Random(recipe.seed)
-        self._listed = [(data, self._read_pairs(data, recipe)) for data in recipe.data if data.kind == "word_pairs"]
+        self._listed = [
+            (data, self._read_pairs(data, recipe)) for data in recipe.data if data.kind == "word_pairs"
+        ]
         if not any(pairs for _, pairs in self._listed):
-            raise InputError(f"{self.orthography.name} is learnt from word pairs: add data of kind word_pairs")
+            raise InputError(
+                f"{self.orthography.name} is learnt from word pairs: add data of kind word_pairs"
+            )
         seed_pairs = [pair for _, pairs in self._listed for pair in pairs]
         aligner = SentenceAligner(self.orthography, LetterAligner(seed_pairs))
         self._sentences = [
@@ -46,7 +50,9 @@ class PairData:
             if recipe.sentence_key(native) not in recipe.held_out
         ]
         self._in_sentences = Counter(token for line in self._sentences for token in line.tokens if token[1])
-        self._lists = [self._read_list(data, recipe) for data in recipe.data if data.kind in ("counts", "words")]
+        self._lists = [
+            self._read_list(data, recipe) for data in recipe.data if data.kind in ("counts", "words")
+        ]
         self.bigrams = self._read_bigrams(recipe)
         self.joins = self._joins(aligner.joined)
         self._build_corpus(recipe)
@@ -54,13 +60,21 @@ class PairData:
 
     def _native(self, text: str) -> str | None:
         words = self.orthography.normalize(text).split()
-        return " ".join(words) if words and all(is_word(w, self.orthography.native_word_pattern) for w in words) else None
+        return (
+            " ".join(words)
+            if words and all(is_word(w, self.orthography.native_word_pattern) for w in words)
+            else None
+        )
 
     def _read_pairs(self, data: Data, recipe: Recipe) -> Counter[Pair]:
         pairs: Counter[Pair] = Counter()
         for path in recipe.paths(data.files):
             for roman, spelling, weight in word_pairs(path, self.orthography):
-                if is_word(roman, self.orthography.word_pattern) and (key := roman_key(roman)) and (native := self._native(spelling)):
+                if (
+                    is_word(roman, self.orthography.word_pattern)
+                    and (key := roman_key(roman))
+                    and (native := self._native(spelling))
+                ):
                     pairs[key, native] += weight
         return pairs
 
@@ -82,7 +96,11 @@ class PairData:
         """Pairs that writers joined more often than not."""
         natives = ([native for _, native in line.tokens] for line in self._sentences)
         seen = Counter(" ".join(pair) for words in natives for pair in pairwise(words))
-        return sorted(pair for pair, count in joined.items() if count > seen[pair] / 2 and self._usually_joined(pair, count))
+        return sorted(
+            pair
+            for pair, count in joined.items()
+            if count > seen[pair] / 2 and self._usually_joined(pair, count)
+        )
 
     def _usually_joined(self, pair: str, count: int) -> bool:
         whole = max((counts.get(pair.replace(" ", ""), 0) for counts in self._lists), default=0)
@@ -99,11 +117,20 @@ class PairData:
         ways = self._in_sentences.copy()
         for data, pairs in self._listed:
             ways.update({pair: count * (0.5 if data.trusted else 0.05) for pair, count in pairs.items()})  # type: ignore[misc]
-            alone = [Line([pair], ["", ""]) for pair in sorted(pairs, key=lambda pair: pair[1]) if self._is_held_out(data, pair)]
+            alone = [
+                Line([pair], ["", ""])
+                for pair in sorted(pairs, key=lambda pair: pair[1])
+                if self._is_held_out(data, pair)
+            ]
             builder.add_file(alone, _ALONE, 2 * data.weight)
         weight = max((data.weight for data, _ in recipe.files("sentence_pairs")), default=1.0)
         builder.add_file(self._sentences, _SENTENCES, weight)
-        common = (Line([token], ["", ""]) for line in self._sentences for token in line.tokens if chance.random() < _ALONE_SHARE)
+        common = (
+            Line([token], ["", ""])
+            for line in self._sentences
+            for token in line.tokens
+            if chance.random() < _ALONE_SHARE
+        )
         builder.add_file(common, _ALONE, weight)
         for _ in range(_CHAT_COPIES if settings.chat_share else 0):
             builder.add_file(as_chat(self._sentences, chance), _CHAT, weight * settings.chat_share / 2)
@@ -121,7 +148,9 @@ class PairData:
         phrases = {" ".join(pair): count for pair, count in self.bigrams.items() if count >= _COMMON_BIGRAM}
         lists = [*self._lists, *[phrases] * bool(phrases)]
         listed = (pairs for _, pairs in self._listed)
-        self._pairs = Counts([*{pair for pair in typed if pair}.union(*listed)], 2 + len(self._listed), settings.folds)
+        self._pairs = Counts(
+            [*{pair for pair in typed if pair}.union(*listed)], 2 + len(self._listed), settings.folds
+        )
         words = {form for form in natives if form} | {(word, "") for counts in lists for word in counts}
         self._words = Counts([*words], 1 + len(lists), settings.folds)
 
@@ -130,11 +159,16 @@ class PairData:
         groups, folds = corpus.per_token(corpus.line_groups), corpus.per_token(corpus.line_folds)
         for fold in range(settings.folds):
             for group in (_SENTENCES, _CHAT):
-                self._pairs.add(group, pair_of[(folds == fold) & (groups == group) & (pair_of >= 0)], folds=[fold])
+                self._pairs.add(
+                    group, pair_of[(folds == fold) & (groups == group) & (pair_of >= 0)], folds=[fold]
+                )
             running = np.isin(groups, (_SENTENCES, _ROMANIZED))
             self._words.add(0, word_of[(folds == fold) & running & (word_of >= 0)], folds=[fold])
         for column, (data, pairs) in enumerate(self._listed, 2):
-            numbers, counts = np.array([self._pairs.number[pair] for pair in pairs], int), np.array([*pairs.values()], float)
+            numbers, counts = (
+                np.array([self._pairs.number[pair] for pair in pairs], int),
+                np.array([*pairs.values()], float),
+            )
             held_out = np.array([self._is_held_out(data, pair) for pair in pairs], bool)
             self._pairs.add(column, numbers[~held_out], counts[~held_out])
             self._pairs.add(column, numbers[held_out], counts[held_out], folds=range(settings.folds))
@@ -162,7 +196,9 @@ class PairData:
         return {word: level for (word, _), level in zip(self._words.forms, levels, strict=True) if level}
 
     def spelled_words(self) -> Iterator[str]:
-        return (pair[1] for data, pairs in self._listed for pair in pairs if not self._is_held_out(data, pair))
+        return (
+            pair[1] for data, pairs in self._listed for pair in pairs if not self._is_held_out(data, pair)
+        )
 
     def speller_examples(self) -> list[Example]:
         weights: defaultdict[Pair, float] = defaultdict(float)

@@ -96,7 +96,9 @@ class Recipe:
         data = next((data for data, own in self.files("text") if own == path and data.held_back), None)
         for line in data.split(marked_lines(path))[0] if data else marked_lines(path):
             words = line.split() or [""]
-            if (len(words), key_of_word(words[0])) not in starts or self.sentence_key(line) not in self.held_out:
+            if (len(words), key_of_word(words[0])) not in starts or self.sentence_key(
+                line
+            ) not in self.held_out:
                 yield line
 
     def typed_settings(self, defaults: T) -> T:

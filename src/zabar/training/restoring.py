@@ -58,7 +58,9 @@ def read_dictionary(recipe: Recipe) -> Dictionary:
     # The commonest classes get the shortest characters.
     ranked = sorted(Counter(tags_of.values()).items(), key=lambda item: (-item[1], sorted(item[0])))
     numbers = {tags: _FIRST_CLASS + 2 * min(rank, 20_000) for rank, (tags, _) in enumerate(ranked)}
-    return Dictionary({form: chr(numbers[tags] + (form not in common_words)) for form, tags in tags_of.items()}, weights)
+    return Dictionary(
+        {form: chr(numbers[tags] + (form not in common_words)) for form, tags in tags_of.items()}, weights
+    )
 
 
 def _read_list(recipe: Recipe, path: Path, letters: set[str]) -> dict[Form, float]:
@@ -72,14 +74,18 @@ def _read_list(recipe: Recipe, path: Path, letters: set[str]) -> dict[Form, floa
 
 
 class Evidence:
-    """Every count that the lexicon holds. The columns are text groups, capitals, lists, then partial lines."""
+    """Every count in the lexicon. The columns are text groups, capitals, lists, then partial lines."""
 
-    def __init__(self, recipe: Recipe, settings: EngineSettings, text: MarkedText, dictionary: Dictionary) -> None:
+    def __init__(
+        self, recipe: Recipe, settings: EngineSettings, text: MarkedText, dictionary: Dictionary
+    ) -> None:
         corpus = text.corpus
         in_letters = Counter("".join([form[0] for form in text.forms if form]))
         letters = {letter for letter, count in in_letters.items() if count > in_letters.total() / 20_000}
         files = sorted(recipe.files("counts", "words"), key=lambda file: not file[0].trusted)
-        self.lists: list[tuple[Data, dict[Form, float]]] = [(data, _read_list(recipe, path, letters)) for data, path in files]
+        self.lists: list[tuple[Data, dict[Form, float]]] = [
+            (data, _read_list(recipe, path, letters)) for data, path in files
+        ]
         self.capitals = len(text.groups)
         trusted = self.capitals + 1 + sum(data.trusted for data, _ in files)
         columns = self.capitals + 1 + len(files) + bool(text.partial.any())
@@ -100,7 +106,11 @@ class Evidence:
                 counts.add(column, form_of[within & (column_of == column)], folds=[fold])
             counts.add(self.capitals, form_of[within & titled], folds=[fold])
         for column, (_, counted) in enumerate(self.lists, self.capitals + 1):
-            counts.add(column, np.array([counts.number[form] for form in counted], int), np.array([*counted.values()]))
+            counts.add(
+                column,
+                np.array([counts.number[form] for form in counted], int),
+                np.array([*counted.values()]),
+            )
         self.in_dictionary = np.array([form in dictionary.classes for form in counts.forms])
 
     def _keep(self, levels: Levels) -> NDArray[np.bool_]:
@@ -115,7 +125,9 @@ class Evidence:
         return self.counts.without(without_fold, self._keep)
 
 
-def speller_examples(evidence: Evidence, dictionary: Dictionary, settings: EngineSettings) -> Iterator[Example]:
+def speller_examples(
+    evidence: Evidence, dictionary: Dictionary, settings: EngineSettings
+) -> Iterator[Example]:
     """Rare words weigh nearly as much as common ones, since those are what the network is asked about."""
     counts, capitals = evidence.counts, evidence.capitals
     in_text = counts.total[:, :capitals].sum(1)
@@ -139,23 +151,33 @@ def speller_examples(evidence: Evidence, dictionary: Dictionary, settings: Engin
     for form, weight in dictionary.weights.items():
         # A sample of the forms stands for them all, in far less memory.
         if crc32("".join(form).encode()) % 1000 < 2000 * weight:
-            yield Example(form[0], labels(form), max(weight, 0.5), 0.95 if ord(dictionary.classes[form]) & 1 else 0.05)
+            yield Example(
+                form[0], labels(form), max(weight, 0.5), 0.95 if ord(dictionary.classes[form]) & 1 else 0.05
+            )
 
 
 def restoring_choices(
     text: MarkedText, evidence: Evidence, proposer: MarkProposer, settings: EngineSettings, progress: Progress
 ) -> Choices:
     orthography = proposer.orthography
-    typed = [orthography.skeleton(token) if form else token for token, form in zip(text.corpus.types, text.forms, strict=True)]
+    typed = [
+        orthography.skeleton(token) if form else token
+        for token, form in zip(text.corpus.types, text.forms, strict=True)
+    ]
     partial = text.partial.tolist()
 
     def is_right(number: int, proposal: Described) -> Sequence[bool]:
-        if not (form := text.forms[number]) or (proposal.group == "unknown" and not settings.holds_out(form[0])):
+        if not (form := text.forms[number]) or (
+            proposal.group == "unknown" and not settings.holds_out(form[0])
+        ):
             return ()  # the character network has seen this word, and would seem better than it is
         if partial[number]:
             proposed = (key_and_pattern(orthography, option)[1] for option in proposal.forms)
             loose = without_marks(form[1], orthography.often_omitted)
-            return [without_marks(p, orthography.often_omitted) == loose and set(form[1]) <= set(p) for p in proposed]
+            return [
+                without_marks(p, orthography.often_omitted) == loose and set(form[1]) <= set(p)
+                for p in proposed
+            ]
         gold = written(orthography, typed[number], form[1])
         return [option == gold for option in proposal.forms]
 
@@ -177,21 +199,38 @@ def train_restoring(
     lexicon, listed = evidence.lexicon().build(), None
     lexicon.trie.save(str(folder / LEXICON))
     if dictionary.classes:
-        listed = Lexicon.build(((key, (pattern, kind)) for (key, pattern), kind in dictionary.classes.items()), 1)
+        listed = Lexicon.build(
+            ((key, (pattern, kind)) for (key, pattern), kind in dictionary.classes.items()), 1
+        )
         listed.trie.save(str(folder / DICTIONARY))
 
     def hasty(label: str) -> str:
-        return "".join(m for m in label if m not in orthography.often_omitted) if orthography.often_omitted else ""
+        return (
+            "".join(m for m in label if m not in orthography.often_omitted)
+            if orthography.often_omitted
+            else ""
+        )
 
     examples = list(speller_examples(evidence, dictionary, settings))
-    speller: TrainedSpeller = train_speller(examples, settings, checkpoints / "letters.pt", recipe.seed, progress, hasty)
+    speller: TrainedSpeller = train_speller(
+        examples, settings, checkpoints / "letters.pt", recipe.seed, progress, hasty
+    )
     (folder / SPELLER).write_bytes(speller.onnx)
     del examples, dictionary
 
-    shape = {"rows": settings.chooser_rows, "most": settings.candidates, "measures": OWN_MEASURES + evidence.thresholds.columns}
+    shape = {
+        "rows": settings.chooser_rows,
+        "most": settings.candidates,
+        "measures": OWN_MEASURES + evidence.thresholds.columns,
+    }
     features = Features(**shape)
     proposer = MarkProposer(orthography, features, evidence.thresholds, lexicon, listed, speller.open())
     choices = restoring_choices(text, evidence, proposer, settings, progress)
     chooser = train_chooser(choices, features, settings, checkpoints / "context.pt", recipe.seed, progress)
     (folder / CHOOSER).write_bytes(chooser)
-    return {"features": shape, "thresholds": asdict(evidence.thresholds), "letters": speller.letters, "labels": speller.labels}
+    return {
+        "features": shape,
+        "thresholds": asdict(evidence.thresholds),
+        "letters": speller.letters,
+        "labels": speller.labels,
+    }

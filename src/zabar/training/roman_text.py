@@ -1,4 +1,4 @@
-"""Makes lines of Roman words with their native spellings: from sentence pairs, native text, and chat typing."""
+"""Makes lines of Roman words with native spellings: from sentence pairs, native text and chat typing."""
 
 import random
 from collections import Counter, defaultdict
@@ -36,7 +36,9 @@ def as_chat(lines: Iterable[Line], chance: random.Random) -> list[Line]:
     return [
         Line(
             [(chat_spelling(roman, chance) if native else roman, native) for roman, native in line.tokens],
-            line.gaps if chance.random() < 0.6 else ["", *[" "] * (len(line.tokens) - 1), ""][: len(line.gaps)],
+            line.gaps
+            if chance.random() < 0.6
+            else ["", *[" "] * (len(line.tokens) - 1), ""][: len(line.gaps)],
         )
         for line in lines
     ]
@@ -60,7 +62,10 @@ class SentenceAligner:
         spellings = orthography.native_word_pattern.findall(orthography.normalize(native))
         if all(keys) and max(len(keys), len(spellings)) < _LONGEST_SENTENCE:
             for typed, written in self._letters.words(keys, spellings):
-                parts, whole = keys[typed.start : typed.stop], " ".join(spellings[written.start : written.stop])
+                parts, whole = (
+                    keys[typed.start : typed.stop],
+                    " ".join(spellings[written.start : written.stop]),
+                )
                 if self._letters.distance("".join(parts), whole.replace(" ", "")) <= 1 + 0.4 * len(whole):
                     for at, spelling in zip(typed, self._split(parts, whole), strict=False):
                         tokens[words[at]] = keys[at], spelling
@@ -91,8 +96,16 @@ def romanized(
         passage = split_passage(orthography.normalize(text), orthography.native_word_pattern)
         words = (word if word in choices else orthography.skeleton(word) for word in passage.tokens)
         tokens = [
-            (chance.choices(choices[word][0], cum_weights=choices[word][1])[0] if word in choices else word, word)
+            (
+                chance.choices(choices[word][0], cum_weights=choices[word][1])[0]
+                if word in choices
+                else word,
+                word,
+            )
             for word in words
         ]
-        native_only = [(roman, word) if is_word(word, orthography.native_word_pattern) else ("_", "") for roman, word in tokens]
+        native_only = [
+            (roman, word) if is_word(word, orthography.native_word_pattern) else ("_", "")
+            for roman, word in tokens
+        ]
         yield Line(native_only, [gap.translate(typed_punctuation) for gap in passage.gaps])

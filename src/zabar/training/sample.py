@@ -36,13 +36,17 @@ def _marked(orthography: Orthography, lines: Iterable[str]) -> Iterator[Sentence
     for line in lines:
         parts = split_passage(orthography.normalize(line), orthography.word_pattern).parts
         written = [token if is_word(token, orthography.word_pattern) else "" for token in parts[1::2]]
-        parts[1::2] = [orthography.strip(word) or token for word, token in zip(written, parts[1::2], strict=True)]
+        parts[1::2] = [
+            orthography.strip(word) or token for word, token in zip(written, parts[1::2], strict=True)
+        ]
         yield from _pieces(parts, written)
 
 
 def _native(orthography: Orthography, lines: list[str], pairs: Lexicon) -> Iterator[Sentence]:
     """A Roman sentence before a tab is the writer's own typing. Other text is typed as the model has seen."""
-    uses = {(key, form): 4 * level_count(ord(n[0])) + sum(map(ord, n[2:])) / 8 for key, (form, n) in pairs.rows()}
+    uses = {
+        (key, form): 4 * level_count(ord(n[0])) + sum(map(ord, n[2:])) / 8 for key, (form, n) in pairs.rows()
+    }
     natives = [line.rpartition("\t")[2] for line in lines]
     made_up = romanized(orthography, natives, {pair: n for pair, n in uses.items() if n}, random.Random(0))
     for line, (tokens, gaps) in zip(lines, made_up, strict=True):
@@ -52,7 +56,9 @@ def _native(orthography: Orthography, lines: list[str], pairs: Lexicon) -> Itera
         yield from _pieces(parts, [native for _, native in tokens])
 
 
-def read_sample(paths: Iterable[Path], orthography: Orthography, folder: Path, pair_columns: int) -> list[Sentence]:
+def read_sample(
+    paths: Iterable[Path], orthography: Orthography, folder: Path, pair_columns: int
+) -> list[Sentence]:
     lines, size = [], 0
     for line in (line for path in paths for line in marked_lines(path)):
         lines.append(line)
@@ -64,7 +70,11 @@ def read_sample(paths: Iterable[Path], orthography: Orthography, folder: Path, p
     else:
         sentences = list(_native(orthography, lines, Lexicon.open(folder / PAIRS, pair_columns)))
     pairs = [pair for s in sentences for pair in zip(s.typed.tokens, s.written, strict=True) if pair[1]]
-    if pairs and orthography.task == "restore" and sum(a != b for a, b in pairs) < _FEWEST_MARKED * len(pairs):
+    if (
+        pairs
+        and orthography.task == "restore"
+        and sum(a != b for a, b in pairs) < _FEWEST_MARKED * len(pairs)
+    ):
         raise InputError(
             f"the sample has no {orthography.name} marks to speak of, so it shows nothing of the writer's "
             "spelling: give text with its marks"

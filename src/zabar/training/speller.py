@@ -46,7 +46,11 @@ class SpellerNetwork(nn.Module):
         super().__init__()
         letters, labels = allowed.shape
         width = settings.speller_width
-        self.best, self.rows, self.dropout = min(best, labels), settings.speller_rows, settings.speller_dropout
+        self.best, self.rows, self.dropout = (
+            min(best, labels),
+            settings.speller_rows,
+            settings.speller_dropout,
+        )
         self.register_buffer("allowed", _IMPOSSIBLE * ~allowed)
         self.register_buffer("agreeing", _IMPOSSIBLE * ~agreeing)
         offsets = torch.arange(-_REACH, _REACH + 1)[:, None]
@@ -117,7 +121,9 @@ def train_speller(
     for letter, label in pairs:
         allowed[alphabet[letter], numbers[label]] = True
     allowed[UNKNOWN_LETTER if omitted is None else slice(None), 0] = True
-    agreeing = torch.tensor([[set(typed) <= set(label) for label in labels] for typed in (labels if omitted else [""])])
+    agreeing = torch.tensor(
+        [[set(typed) <= set(label) for label in labels] for typed in (labels if omitted else [""])]
+    )
     hasty = np.array([numbers.get(omitted(label), 0) if omitted else 0 for label in labels])
 
     by_length = defaultdict(list)
@@ -126,7 +132,9 @@ def train_speller(
     buckets = []
     for _, group in sorted(by_length.items()):
         keys = alphabet.encode([example.key for example in group])
-        targets = np.array([numbers.get(label, -1) for example in group for label in example.labels]).reshape(keys.shape)
+        targets = np.array([numbers.get(label, -1) for example in group for label in example.labels]).reshape(
+            keys.shape
+        )
         usable = (targets >= 0).all(1) & allowed.numpy()[keys, targets].all(1)
         weights = np.cumsum(np.array([example.weight for example in group]) * usable)
         buckets.append((keys, targets, weights, np.array([example.capitalized for example in group])))
@@ -151,7 +159,15 @@ def train_speller(
         return functional.nll_loss(predicted, torch.from_numpy(gold).to(device).flatten())
 
     steps = max(_FEWEST_STEPS, int(settings.speller_passes * masses.sum() / _LETTERS_A_BATCH))
-    fit(network, optimizers(network, 6e-3, 0.25, 3e-4), loss_at, steps, checkpoint, seed=seed, progress=progress)
+    fit(
+        network,
+        optimizers(network, 6e-3, 0.25, 3e-4),
+        loss_at,
+        steps,
+        checkpoint,
+        seed=seed,
+        progress=progress,
+    )
     word = torch.zeros(1, 3, dtype=torch.long)
     inputs = {"letters": (word, 2), "hints": (word.clone(), 2), "case": (word[:, 0].clone(), 1)}
     return TrainedSpeller(export(network, inputs, ["all", "best", "labels"]), letters, labels)

@@ -24,13 +24,17 @@ class Table(nn.Module):
         if self.step:
             return functional.embedding(rows, self.weight).float().sum(-2) * self.step
         used, places = rows.reshape(-1, rows.shape[-1]).unique(return_inverse=True)
-        summed = functional.embedding_bag(places, functional.embedding(used, self.weight, sparse=True), mode="sum")
+        summed = functional.embedding_bag(
+            places, functional.embedding(used, self.weight, sparse=True), mode="sum"
+        )
         return summed.reshape(*rows.shape[:-1], -1)
 
     def quantize(self) -> None:
         sizes = self.weight.detach().abs().flatten()
         sizes = sizes[sizes > 0]
-        self.step = float(sizes.kthvalue(max(1, int(0.995 * len(sizes)))).values) / _LEVELS if len(sizes) else 1.0
+        self.step = (
+            float(sizes.kthvalue(max(1, int(0.995 * len(sizes)))).values) / _LEVELS if len(sizes) else 1.0
+        )
         levels = (self.weight.detach() / self.step).round().clamp(-127, 127).to(torch.int8)
         self.weight = nn.Parameter(levels, requires_grad=False)
 
@@ -52,8 +56,10 @@ class RowAdagrad(torch.optim.Optimizer):
                 table.index_add_(0, rows, values * state["squares"][rows].rsqrt() * -group["lr"])
 
 
-def optimizers(network: nn.Module, dense_rate: float, table_rate: float, damping: float) -> list[torch.optim.Optimizer]:
-    """A row's first gradients count for little while they are below `damping`, so rare rows stay near zero."""
+def optimizers(
+    network: nn.Module, dense_rate: float, table_rate: float, damping: float
+) -> list[torch.optim.Optimizer]:
+    """A row's gradients count for little while they are below `damping`, so rare rows stay near zero."""
     tables = [module.weight for module in network.modules() if isinstance(module, Table)]
     dense = [weight for weight in network.parameters() if all(weight is not table for table in tables)]
     adam = torch.optim.AdamW(dense, dense_rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)

@@ -48,8 +48,10 @@ class CorpusBuilder:
         self._starts = [0]
         self._lines: list[tuple[int, float, int]] = []
 
-    def add_file(self, lines: Iterable[tuple[Sequence[Hashable], list[str]]], group: int, weight: float) -> None:
-        """Lines are tokens, and the gaps around them. A fold is a stretch of a file, so that topics stay apart."""
+    def add_file(
+        self, lines: Iterable[tuple[Sequence[Hashable], list[str]]], group: int, weight: float
+    ) -> None:
+        """Lines are tokens and the gaps around them. A fold is a stretch of a file, to keep topics apart."""
         first = len(self._starts)
         for tokens, gaps in lines:
             self._tokens.extend(map(self._numbers.__getitem__, tokens))
@@ -66,4 +68,6 @@ class CorpusBuilder:
             raise InputError("the recipe's files hold no text to train on: check the recipe and --data")
         groups, weights, folds = (np.array(column) for column in zip(*self._lines, strict=True))
         tokens, gaps = np.frombuffer(self._tokens, np.int32), np.concatenate(self._gap_rows)
-        return TokenCorpus(list(self._numbers), tokens, gaps, np.array(self._starts), groups, weights.astype(float), folds)
+        return TokenCorpus(
+            list(self._numbers), tokens, gaps, np.array(self._starts), groups, weights.astype(float), folds
+        )

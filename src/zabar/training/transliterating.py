@@ -51,12 +51,16 @@ def train_transliterating(
 ) -> dict[str, Any]:
     """Write the model's files, and return the settings for its manifest."""
     data = PairData(recipe, settings)
-    speller = train_speller(data.speller_examples(), settings, checkpoints / "letters.pt", recipe.seed, progress)
+    speller = train_speller(
+        data.speller_examples(), settings, checkpoints / "letters.pt", recipe.seed, progress
+    )
     proposer = build_proposer(data, speller, settings)
     features, search = proposer.features, proposer.search
     choices = script_choices(data, proposer, progress)
     sketch = pair_levels(data.bigrams)
-    chooser = train_chooser(choices, features, settings, checkpoints / "context.pt", recipe.seed, progress, sketch)
+    chooser = train_chooser(
+        choices, features, settings, checkpoints / "context.pt", recipe.seed, progress, sketch
+    )
 
     (folder / SPELLER).write_bytes(speller.onnx)
     (folder / CHOOSER).write_bytes(chooser)
@@ -67,7 +71,9 @@ def train_transliterating(
     return {
         "features": {name: getattr(features, name) for name in ("rows", "most", "measures")},
         "thresholds": asdict(proposer.thresholds),
-        "search": {name: getattr(search, name) for name in ("letters", "width", "letter_weight", "word_weight")},
+        "search": {
+            name: getattr(search, name) for name in ("letters", "width", "letter_weight", "word_weight")
+        },
         "letters": speller.letters,
         "labels": speller.labels,
         "joins": data.joins,
