@@ -38,6 +38,11 @@ def test_a_word_in_two_splits_is_refused(prepare, dakshina):
     assert "train and dev lexicons share 1 native word(s), such as گھر" in corpus.output
 
 
+def test_an_empty_lexicon_is_refused(prepare, dakshina):
+    (dakshina / "ur/lexicons/ur.translit.sampled.train.tsv").write_bytes(b"")
+    assert "train.tsv holds no words" in prepare("dakshina", dakshina, language="ur").output
+
+
 def test_a_missing_language_and_a_damaged_tar_are_named(prepare, dakshina):
     assert "holds no hi.translit.sampled.train.tsv" in prepare("dakshina", dakshina, language="hi").output
     assert "no whole tar file" in prepare("dakshina", files={"d.tar": "<html>"}, language="ur").output

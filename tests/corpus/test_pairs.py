@@ -107,6 +107,28 @@ def test_no_sentence_crosses_splits_in_another_spelling(prepare, articles):
     assert prepare("text", "--seed=1", files=spellings).rows["val"] != corpus.rows["val"]
 
 
+def test_an_honorific_sign_makes_no_other_sentence(prepare, tmp_path):
+    name = "ع\N{ARABIC FATHA}لی"
+    (tmp_path / "gold.txt").write_text(name + "\N{ARABIC SIGN RADI ALLAHOU ANHU}", encoding="utf-8")
+    corpus = prepare(
+        "text", "--exclude", tmp_path / "gold.txt", files={"a.txt": f"{name}\nآب"}, language="ks"
+    )
+    assert corpus.targets == ["آب"]
+
+
+def test_an_empty_file_of_evaluation_sentences_is_refused(prepare, tmp_path):
+    (tmp_path / "gold.txt").write_text("\n")
+    corpus = prepare("text", "--exclude", tmp_path / "gold.txt", files={"a.txt": MARKED[0]})
+    assert (corpus.status, corpus.files) == (1, {})
+    assert "gold.txt holds no sentence" in corpus.output
+
+
+@pytest.mark.parametrize("title", ["", "Zoznam viet\n\n"])
+def test_a_table_of_one_column_keeps_its_commas_and_loses_its_title(prepare, title):
+    lines = ["Áno, už beží.", "Ďakujem, už som doma."]
+    assert prepare("text", files={"a.csv": title + "\n".join(["Text", *lines])}).targets == lines
+
+
 def test_kashmiri_spellings_are_unified(prepare):
     standard = "\N{ARABIC LETTER KEHEH}\N{ARABIC LETTER ALEF WITH WAVY HAMZA ABOVE}ش\N{ARABIC DAMMA}ر"
     typed = standard.replace("\N{ARABIC LETTER KEHEH}", "\N{ARABIC LETTER KAF}\N{ARABIC TATWEEL}")

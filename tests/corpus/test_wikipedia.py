@@ -75,7 +75,15 @@ def test_a_cut_bz2_file_keeps_the_pairs_so_far(prepare, dump, articles):
     assert 0 < len(corpus.targets) < 240
 
 
-@pytest.mark.parametrize("content", ["", "{{Infobox}} Toto nie je XML.", "<html><p>Ahoj</p></html>"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        "{{Infobox}} Toto nie je XML.",
+        "<html><p>Ahoj</p></html>",
+        '<?xml version="1.0" encoding="x"?><a/>',
+    ],
+)
 def test_what_is_no_dump_is_refused_and_an_earlier_corpus_stays(prepare, dump, articles, content):
     earlier = prepare("wikipedia", files={"d.xml": dump(*articles)})
     refused = prepare("wikipedia", files={"other.xml": content})

@@ -69,6 +69,8 @@ def make_pair(marked: str, orthography: Orthography) -> Pair:
     """The pair for a line in standard form."""
     words = standard_words(marked, orthography)
     bare = " ".join([word.bare for word in words])
-    kept = _NOT_LETTERS_OR_DIGITS.sub("", bare)
+    # Stripping leaves signs that are no part of a spelling, such as honorifics.
+    skeleton = bare if orthography.is_plain(bare) else orthography.skeleton(bare)
+    kept = _NOT_LETTERS_OR_DIGITS.sub("", skeleton)
     letters = len(kept) if kept.isalpha() else sum(map(str.isalpha, kept))
     return Pair(bare, marked, digest(kept.casefold()), letters, sum([word.marks for word in words]))

@@ -15,6 +15,8 @@ from zabar.files import read_lines
 from zabar.text.orthography import Orthography
 
 _SAMPLE = 1000
+# A table of one column has nothing else to tell its header from a title.
+_USUAL_NAMES = ("text", "sentence", "input", "target")
 
 Record = Mapping[str, object]
 
@@ -51,7 +53,7 @@ def _table_records(
     is_prepared = known_format(path) == "tsv" and next(read_lines(path, encoding), "").startswith(
         "input\ttarget"
     )
-    table = read_table(path, names, encoding=encoding, quoted=not is_prepared)
+    table = read_table(path, names or _USUAL_NAMES, encoding=encoding, quoted=not is_prepared)
     is_data = _is_data(table.header, orthography)
     header = [
         str(number) if is_data or not name.strip() or name in table.header[: number - 1] else name

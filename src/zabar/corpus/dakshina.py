@@ -50,6 +50,8 @@ def _write_words(path: Path, split: str, orthography: Orthography, output: Outpu
         if (roman, native) in counts:
             output.dropped["duplicate"] += 1
         counts[roman, native] += weight
+    if not counts:
+        raise InputError(f"{path.name} holds no words: use Dakshina's unchanged files")
     rows = (f"{roman}\t{native}\t{count}\n" for (roman, native), count in counts.items())
     output.table(split, "input\ttarget\tcount").writelines(rows)
     output.pairs[split] = len(counts)

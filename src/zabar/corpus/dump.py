@@ -43,7 +43,7 @@ class Dump:
             for count, page in enumerate(self._pages(), 1):
                 place = f"after page {count:,} ({page.title!r})"
                 yield page
-        except ParseError as error:
+        except (ParseError, LookupError, ValueError) as error:  # the last two for the encoding it declares
             self.fault = f"the XML is cut off or ill-formed {place}: {error}"
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             self.fault = f"the file is cut off or damaged {place}: {error}"

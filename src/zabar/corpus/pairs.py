@@ -49,6 +49,13 @@ def _keys(line: str, orthography: Orthography) -> set[bytes]:
     return {make_pair(part, orthography).key for part in parts if any(map(str.isalpha, part))}
 
 
+def _excluded_keys(path: Path, orthography: Orthography) -> set[bytes]:
+    texts = (standardize(text, orthography) for text in every_text(path, orthography))
+    if keys := {key for text in texts for key in _keys(text, orthography)}:
+        return keys
+    raise InputError(f"{path.name} holds no sentence to exclude: check the file")
+
+
 class _Source:
     """One reading of a file, with the counts of what became of its rows."""
 
@@ -150,8 +157,7 @@ def prepare_pairs(
     if rules.drop_partly_marked and orthography.task != "restore":
         raise InputError(f"{orthography.name} is transliterated, not marked: leave out --drop-partly-marked")
     with new_corpus(folder, [*paths, *rules.exclude]) as output:
-        texts = (text for path in rules.exclude for text in every_text(path, orthography))
-        excluded = {key for text in texts for key in _keys(standardize(text, orthography), orthography)}
+        excluded = {key for path in rules.exclude for key in _excluded_keys(path, orthography)}
         usual = None
         if rules.drop_partly_marked:
             usual = _usual_marks((_Source(path, orthography, rules, progress) for path in paths), orthography)
