@@ -8,10 +8,17 @@ from pathlib import Path
 import regex
 
 from benchmarks.harness import ZABAR, Bench, Row, run_command
-from zabar.files import read_lines
+from zabar.files import open_bytes, read_lines
 
 # A plain word between spaces. Replacing these leaves the markup as it is.
 _WORD = regex.compile(r"(?<= )\p{Ll}{5,}(?= )")
+_ENGLISH = [
+    'code = "en"',
+    'name = "English"',
+    'script = "Latin"',
+    'marked_letters = "á é í ó ú"',
+    'marks = { acute = "\\u0301" }',
+]
 
 
 def _slovak_dump(bench: Bench, megabytes: int) -> Path:
@@ -29,17 +36,21 @@ def _slovak_dump(bench: Bench, megabytes: int) -> Path:
     return path
 
 
+def _measure(bench: Bench, dump: Path, language: str | Path) -> tuple[float, float]:
+    """Megabytes of XML a second, and peak memory."""
+    with open_bytes(dump) as file:
+        size = len(file.read())
+    usage = run_command(*ZABAR, "prepare", "wikipedia", dump, "-l", language, "-o", bench.scratch / "corpus")
+    return size / 1e6 / usage.cpu_seconds, usage.peak_megabytes
+
+
 def run(bench: Bench) -> Iterator[Row]:
-    english = bench.data / "dumps/enwiki-206pages.xml.bz2"
-    first_peak = None
-    for label, dump in (
-        ("Slovak, 3 MB", _slovak_dump(bench, 3)),
-        ("Slovak, 30 MB", _slovak_dump(bench, 30)),
-        ("English as Slovak, bz2", english),
-    ):
-        size = len(bz2.decompress(dump.read_bytes())) if dump.suffix == ".bz2" else dump.stat().st_size
-        usage = run_command(*ZABAR, "prepare", "wikipedia", dump, "-l", "sk", "-o", bench.scratch / "corpus")
-        yield Row(f"{label}: speed", size / 1e6 / usage.cpu_seconds, "MB of XML/s")
-        peak = Row(f"{label}: peak memory", usage.peak_megabytes, "MB", first_peak)
-        first_peak = first_peak or peak
-        yield peak
+    memory = None
+    for megabytes in 3, 30:
+        speed, peak = _measure(bench, _slovak_dump(bench, megabytes), "sk")
+        yield Row(f"Slovak, {megabytes} MB: speed", speed, "MB of XML/s")
+        yield (memory := Row(f"Slovak, {megabytes} MB: peak memory", peak, "MB", memory))
+    # An unchanged dump, packed, with far more markup than the Slovak one.
+    english = bench.file("en.toml", _ENGLISH)
+    speed, _ = _measure(bench, bench.data / "dumps/enwiki-206pages.xml.bz2", english)
+    yield Row("English, bz2: speed", speed, "MB of XML/s")

@@ -51,6 +51,10 @@ DROPPED = [
     ("foreign_language", "The castle stands on a rocky hill directly above the river Danube."),
     ("foreign_language", "Die Burg steht auf einem Hügel über der Stadt und ist sehr schön."),
     ("foreign_language", "Hrad stojí na kopci nad řekou a je vidět z celého města i z okolí."),
+    (
+        "foreign_language",
+        "Nová výrobní hala byla postavena v loňském roce a slouží jako sklad náhradních dílců.",
+    ),
     ("foreign_language", "Le château a été édifié sur une colline près de la rivière et de la forêt."),
     ("foreign_language", "Замок стоит на высоком холме прямо над широкой рекой Дунай."),
     ("foreign_language", "Známy herec vždy hovorí „the weather is always better on the other side“ každému."),

@@ -22,7 +22,6 @@ _EMPTIED = regex.compile(r"\([\s),;:]|\s[),]|[,;:]\s*[),;]|„\s*“|\"\"")
 _QUOTATION = regex.compile(r"[„“\"«»]([^„“”\"«»]{25,})[“”\"«»]")
 _FOREIGN_LATIN = regex.compile(r"[\p{Latin}--\p{ASCII}]", regex.V1)
 _LONGEST_WITHOUT_MARKS = 100
-_FEW_MARKS = 3
 _LOW_DENSITY = 0.06
 # In py3langid's log likelihood. Names alone tip a sentence of the language towards a neighbour by less.
 _FOREIGN_MARGIN = 5.0
@@ -106,9 +105,8 @@ class SentenceFilter:
         return len(pair.bare) > _LONGEST_WITHOUT_MARKS or not self.orthography.has_marks(paragraph)
 
     def _suspects(self, pair: Pair) -> Iterator[str]:
-        """Identifying a language is slow, so text with the language's marks and no others is spared it."""
-        if pair.marks < max(_FEW_MARKS, _LOW_DENSITY * pair.letters) or _FOREIGN_LATIN.search(pair.bare):
-            yield pair.marked
+        """The sentence, and each quotation in it that has no marks or has foreign letters."""
+        yield pair.marked
         for quotation in _QUOTATION.findall(pair.marked):
             bare = self.orthography.strip(quotation)
             if bare == quotation or _FOREIGN_LATIN.search(bare):
