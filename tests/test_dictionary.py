@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import zabar
+from zabar.engine.dictionary import Dictionary
 from zabar.engine.dictionary_file import save_entry
 
 SLOVAK = zabar.stripper("sk").orthography
@@ -22,6 +23,8 @@ SAVED = {
     "header.csv": "sep=;\r\nTyped;Spelling\r\nDakujem;\r\npes;péš\r\n",
     "quoted.csv": '"word","spelling"\n"Dakujem",""\n"pes","péš"\n',
     "titled.csv": "My words, 2026;;\n;;\nNote;SLOVAK;Word\na, b;;Dakujem\n;péš;pes\n",
+    "half-known header.csv": "Bez dĺžňov;Correct\nDakujem;\npes;péš\n",
+    "direction marks.txt": "\u200eDakujem\n\ufeffpes = \u202bpéš\u202c\u200f\n",
     "indented.tsv": "\tDakujem\t\t\n\tpes\tpéš\t\n",
 }
 
@@ -40,6 +43,31 @@ def test_a_workbook_is_a_dictionary_too(tmp_path):
     assert zabar.restore(TYPED, "sk", dictionary=tmp_path / "a.xlsx") == WRITTEN
 
 
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        [[["Exported on Monday"]], [["typed", "spelling"], ["pes", "péš"]], [["Words"], ["Dakujem"]]],
+        [[], [["Dakujem"]], [[None, "# a note"], [None, "pes", "péš"]]],
+    ],
+    ids=["with headers", "without"],
+)
+def test_entries_may_be_in_any_sheet(tmp_path, sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert zabar.restore(TYPED, "sk", dictionary=tmp_path / "a.xlsx") == WRITTEN
+
+
+@pytest.mark.parametrize("text", ["English,Urdu\nali,عالی\nzoom\n", "عالی,ali\nzoom\n"])
+def test_the_roman_column_is_found_without_a_known_header(tmp_path, text):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    dictionary = Dictionary.from_file(zabar.stripper("ur").orthography, tmp_path / "a.csv")
+    assert dictionary.entries == {"ali": "عالی", "zoom": None}
+
+
 def test_case():
     assert zabar.restore("pes Pes PES", "sk", dictionary={"pes": "péš"}) == "péš Péš PÉŠ"
     assert zabar.restore("pes McPes MCPES", "sk", dictionary={"McPes": "McPéš"}) == "pes McPéš MCPÉŠ"
@@ -56,6 +84,7 @@ def test_a_typed_mark_outweighs_an_entry():
     [
         ("pes\n\npes = mačka\n", "line 3: 'mačka' changes the letters"),
         ("Banska Bystrica\n", "line 1: 'Banska Bystrica' is not one word"),
+        ("kôň,kon\n", "line 1: 'kon' has fewer marks than 'kôň'"),
         ("Novak, Kovac, Stastny\n", "line 1: more than two cells"),
     ],
 )
@@ -94,6 +123,11 @@ def test_saving_can_be_undone_and_refuses_other_letters(tmp_path):
         save_entry(SLOVAK, path, "pes", "mačka")
     assert save_entry(SLOVAK, path, "pes", None) == "péš"
     assert path.read_bytes() == b""
+
+
+def test_saving_a_bare_spelling_for_a_marked_word_leaves_the_file_readable(tmp_path):
+    save_entry(SLOVAK, tmp_path / "a.txt", "kúpa", "kupa")
+    assert Dictionary.from_file(SLOVAK, tmp_path / "a.txt").entries == {"kupa": None}
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.tsv"])

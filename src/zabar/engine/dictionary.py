@@ -51,7 +51,8 @@ class Dictionary:
         if not is_word(typed, self.orthography.word_pattern):
             script = self.orthography.script if restoring else "Roman"
             raise InputError(
-                f"{place}: {typed[:60]!r} is not one word in {script} letters: give one an entry"
+                f"{place}: {typed[:60]!r} is not one word in {script} letters: "
+                "give each word a line of its own, and start a title or note with #"
             )
         if not spelling.strip() or spelling.splitlines() != [spelling]:
             raise InputError(f"{place}: the spelling of {typed!r} must be one line, and not empty")

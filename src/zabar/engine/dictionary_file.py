@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zabar.documents.delimited import raw_rows, requote, unquote
-from zabar.documents.tables import WORKBOOK_ENDINGS, Row, column_key, read_table
+from zabar.documents.tables import WORKBOOK_ENDINGS, Row, column_key
 from zabar.engine.dictionary import Dictionary
 from zabar.errors import InputError
 from zabar.files import Decoder, open_bytes, open_target, read_lines, split_lines
@@ -21,9 +21,15 @@ _SEPARATOR = re.compile(r'(?:"[^"]*"|[^\t=;,|])*+([\t=;,|])')
 _ARROW = re.compile(r'(\s*+[^\s"=;,|:>→-]++\s*+)(->|=>|→|:)(.*)')
 _SPACED = re.compile(r'(\s*+[^\s"]++) (.+)')
 _NO_ENTRY = re.compile(r'(?i)\s*"?(?:#|sep=.?"?[\t;,]*$)')
+# Chat programs put direction marks around right-to-left words, and joined files hold byte-order marks.
+_INVISIBLE = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _TITLE_ROWS = 10
 
 _writing = threading.Lock()
+
+
+def _visible(cell: str) -> str:
+    return _INVISIBLE.sub("", cell).strip()
 
 
 class _Columns(NamedTuple):
@@ -32,7 +38,7 @@ class _Columns(NamedTuple):
     header_line: int = 0
 
     def entry(self, cells: Sequence[str]) -> tuple[str, str]:
-        typed, spelling = (cells[i].strip() if i < len(cells) else "" for i in (self.typed, self.spelling))
+        typed, spelling = (_visible(cells[i]) if i < len(cells) else "" for i in (self.typed, self.spelling))
         return typed or spelling, spelling or typed
 
 
@@ -71,31 +77,61 @@ def _columns(orthography: Orthography, path: Path, rows: Sequence[Row]) -> _Colu
         typed, spelling = (next((keys.index(n) for n in names if n in keys), None) for names in heads)
         if typed is not None and spelling is not None:
             return _Columns(typed, spelling, row.line)
-    first = min((next(i for i, cell in enumerate(row.cells) if cell.strip()) for row in rows), default=0)
+    if not rows:
+        return _Columns()
+    first = min(next(i for i, cell in enumerate(row.cells) if cell.strip()) for row in rows)
+    columns = _Columns(first, first + 1)
+    left, right = map(column_key, columns.entry(rows[0].cells))
     in_table = path.suffix.lower() in (*_TABLE_SEPARATORS, *WORKBOOK_ENDINGS)
-    if in_table and rows and column_key("".join(rows[0].cells)) in heads[0]:
-        return _Columns(first, first + 1, rows[0].line)
-    return _Columns(first, first + 1)
+    if right in heads[1] and left != right:
+        return columns._replace(header_line=rows[0].line)
+    if in_table and column_key("".join(rows[0].cells)) in (*heads[0], *heads[1]):
+        return columns._replace(header_line=rows[0].line)
+    if orthography.task == "transliterate":  # the script shows which column is which
+        pairs = [pair for row in rows if len(set(pair := columns.entry(row.cells))) > 1]
+        if pairs and not any(orthography.word_pattern.match(native) for native, _ in pairs):
+            return _Columns(first + 1, first)
+    return columns
+
+
+def _sheets(orthography: Orthography, path: Path) -> list[tuple[str, list[Row], _Columns]]:
+    """The name, rows and columns of each sheet with entries. Where some have a header, the rest are notes."""
+    if path.suffix.lower() not in WORKBOOK_ENDINGS:
+        rows = _text_rows(list(read_lines(path)))
+        return [(str(path), rows, _columns(orthography, path, rows))]
+    from zabar.documents.workbook import read_sheets
+
+    sheets = []
+    for number, sheet in enumerate(read_sheets(path), 1):
+        rows = [Row(line, cells) for line, cells in sheet if not _NO_ENTRY.match("".join(cells))]
+        sheets.append((f"{path}, sheet {number}", rows, _columns(orthography, path, rows)))
+    return [sheet for sheet in sheets if sheet[2].header_line] or sheets
+
+
+def _removes_marks(orthography: Orthography, typed: str, spelling: str) -> bool:
+    return orthography.task == "restore" and typed != spelling == orthography.strip(typed)
 
 
 def read_entries(orthography: Orthography, path: Path) -> Iterator[tuple[str, str, str]]:
     """Each entry's typed word, spelling and place."""
-    if path.suffix.lower() in WORKBOOK_ENDINGS:
-        table = read_table(path)
-        rows = [row for row in (*table.above, *table.all_rows()) if not _NO_ENTRY.match(row.cells[0])]
-    else:
-        rows = _text_rows(list(read_lines(path)))
-    columns = _columns(orthography, path, rows)
-    for line, cells in rows:
-        if line <= columns.header_line:
-            continue
-        if not columns.header_line and any(map(str.strip, cells[columns.spelling + 1 :])):
-            raise InputError(
-                f"{path}, line {line}: more than two cells: write a word or 'typed = spelling' on each line, "
-                "or head two columns 'typed' and 'spelling'"
-            )
-        if (entry := columns.entry(cells))[0]:
-            yield *entry, f"{path}, line {line}"
+    for name, rows, columns in _sheets(orthography, path):
+        for line, cells in rows:
+            if line <= columns.header_line:
+                continue
+            typed, spelling = columns.entry(cells)
+            if not columns.header_line and any(map(str.strip, cells[max(columns) + 1 :])):
+                raise InputError(
+                    f"{name}, line {line}: more than two cells: write a word or 'typed = spelling' "
+                    "on each line, or head two columns 'typed' and 'spelling'"
+                )
+            # Either the columns are the other way round, or the word is to stay bare.
+            if _removes_marks(orthography, typed, spelling):
+                raise InputError(
+                    f"{name}, line {line}: {spelling!r} has fewer marks than {typed!r}: put the typed word "
+                    "first, or head the columns 'spelling' and 'typed', or give a word alone to keep it bare"
+                )
+            if typed:
+                yield typed, spelling, f"{name}, line {line}"
 
 
 def _line_like(
@@ -122,6 +158,8 @@ def save_entry(orthography: Orthography, path: Path, typed: str, spelling: str |
     if path.suffix.lower() in WORKBOOK_ENDINGS:
         raise InputError(f"zabar cannot add entries to the workbook {path}: save it as CSV, and use that")
     key = Dictionary.from_mapping(orthography, {typed: typed if spelling is None else spelling}).key
+    if spelling and _removes_marks(orthography, typed, spelling):
+        typed = spelling
     separator = _TABLE_SEPARATORS.get(path.suffix.lower())
     with _writing:
         decoder, text = Decoder(str(path)), ""
