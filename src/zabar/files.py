@@ -62,8 +62,9 @@ class Decoder:
                 raise self._refusal(line + count_line_ends(before), error.object[error.start]) from None
             except UnicodeError as error:
                 raise InputError(f"{self._name}: {error}: name another encoding, such as utf-16-le") from None
-            if not started and (zero := text.find("\0", 0, 256)) >= 0:
-                raise self._refusal(1 + count_line_ends(text[:zero]), 0)
+            # UTF-16 with no mark is valid UTF-8, full of zeros. A stray one in an export is only text.
+            if not started and 32 * text.count("\0", 0, 256) > min(len(text), 256):
+                raise self._refusal(1 + count_line_ends(text.partition("\0")[0]), 0)
             if text:
                 line, started = line + count_line_ends(text), True
                 yield text

@@ -41,6 +41,19 @@ def test_a_named_encoding_is_written_as_utf8():
 
 
 @pytest.mark.parametrize(
+    ("saved", "named"), [("utf-16", "utf-16"), ("utf-16-le", "utf-16-le"), ("utf-16", "cp1250")]
+)
+def test_a_file_changes_if_only_its_encoding_does(saved, named):
+    converted, report = convert_bytes(STRIP, "pes".encode(saved), "a.txt", encoding=named)
+    assert (converted, report.changed) == (b"pes", True)
+
+
+def test_a_stray_zero_byte_is_text():
+    text = "A line from a database export\0 with a {} in it.\n"
+    assert convert_bytes(STRIP, text.format("kôň").encode(), "a.txt")[0] == text.format("kon").encode()
+
+
+@pytest.mark.parametrize(
     ("data", "options", "message"),
     [
         (b"a\r\n" * 30_000 + b"b\n\x9eiadost", {}, "a.txt, line 30002: byte 0x9E .* --encoding"),

@@ -54,7 +54,8 @@ def letter():
     document.add_table(1, 1).cell(0, 0).text = "Dakujem"
     document.sections[0].header.paragraphs[0].text = "Vsetko"
     document.sections[0].footer.paragraphs[0].text = "Este"
-    notes = f"<w:footnotes {nsdecls('w')}><w:footnote><w:p><w:r><w:t>Dakujem</w:t></w:r></w:p></w:footnote></w:footnotes>"
+    note = "<w:footnote><w:p><w:r><w:t>Dakujem</w:t></w:r></w:p></w:footnote>"
+    notes = f"<w:footnotes {nsdecls('w')}>{note}</w:footnotes>"
     part = Part(
         PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes.encode(), document.part.package
     )
@@ -105,9 +106,10 @@ def with_sheet(rows, strings=""):
     space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
     members["xl/worksheets/sheet1.xml"] = f"<worksheet {space}><sheetData>{rows}</sheetData></worksheet>"
     members["xl/sharedStrings.xml"] = f'<sst {space} uniqueCount="{strings.count("<si")}">{strings}</sst>'
+    content, link = CONTENT_TYPE.SML_SHARED_STRINGS, RELATIONSHIP_TYPE.SHARED_STRINGS
     additions = {
-        "[Content_Types].xml": f'<Override PartName="/xl/sharedStrings.xml" ContentType="{CONTENT_TYPE.SML_SHARED_STRINGS}"/>',
-        "xl/_rels/workbook.xml.rels": f'<Relationship Id="s" Type="{RELATIONSHIP_TYPE.SHARED_STRINGS}" Target="sharedStrings.xml"/>',
+        "[Content_Types].xml": f'<Override PartName="/xl/sharedStrings.xml" ContentType="{content}"/>',
+        "xl/_rels/workbook.xml.rels": f'<Relationship Id="s" Type="{link}" Target="sharedStrings.xml"/>',
     }
     for name, element in additions.items():
         if b"sharedStrings" not in members[name]:

@@ -41,11 +41,16 @@ def convert_stream(
     decoder = Decoder(name, options.get("encoding"), ENCODING_CURE)
     chunks = decoder.chunks(source)
     first = next(chunks, "")
-    encoding = decoder.marked_encoding
-    job = Job(editor, name, columns, fields, chosen, reencoded=bool(options.get("encoding")) and not encoding)
+    marked = decoder.marked_encoding
+    reencoded = bool(options.get("encoding")) and marked != "utf-8"
+    encoding = None if reencoded else marked
+    job = Job(editor, name, columns, fields, chosen, reencoded)
+    job.report.changed = marked != encoding
+    # Most encodings write ASCII as UTF-8 does.
+    ascii_stays = not reencoded or "a".encode(options.get("encoding") or "utf-8") == b"a"
     mark = "\N{ZERO WIDTH NO-BREAK SPACE}" if encoding else ""
     for old, new in chain(convert(job, chain([first], chunks)), [("", "")]):
-        job.report.changed |= old != new or (job.reencoded and not old.isascii())
+        job.report.changed |= old != new or (reencoded and not (ascii_stays and old.isascii()))
         if watch:
             watch(mark + old, mark + new)
         if target:
