@@ -107,9 +107,17 @@ def test_a_bad_file_is_named_and_the_rest_of_the_folder_is_done():
     write(FOLDER)
     for _ in range(2):  # the first run's results are no input of the second
         result = run("restore -l sk in -o in/out")
-        assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
-        assert "bad.txt, line 1" in result.stderr
+        left_out, error = result.stderr.splitlines()
+        assert (result.exit_code, left_out) == (1, "Left out: 1 .py")
+        assert "bad.txt, line 1" in error
         assert read("in/out") == {"a.txt": "ešte", "sub/c.html": "<i>ešte"}
+
+
+def test_a_folder_with_no_document_does_not_stop_the_others():
+    write({"old/a.doc": "ž", "new/a.txt": "ž"})
+    result = run("strip -l sk old new -o out")
+    assert (result.exit_code, read("out")) == (1, {"a.txt": "z"})
+    assert "old holds no document" in result.stderr
 
 
 def test_in_place_touches_only_documents():

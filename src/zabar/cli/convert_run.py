@@ -179,12 +179,16 @@ def _convert_all(editor: Editor, inputs: Sequence[Input], options: Mapping[str, 
 def run(open_editor: Callable[[], Editor], options: Mapping[str, Any]) -> None:
     _check_options(options)
     files = options["files"]
-    inputs = plan_inputs(files, options["text"], options["output"], options["in_place"], options["format"])
+    plan = plan_inputs(files, options["text"], options["output"], options["in_place"], options["format"])
     editor = open_editor()
+    for problem in plan.problems:
+        _tell(f"Error: {problem}")
+    if plan.inputs and plan.left_out:
+        _tell(f"Left out: {', '.join(f'{count:,} {kind}' for kind, count in plan.left_out.most_common())}")
     if not files and options["text"] is None and sys.stdin.isatty():
         _tell("Type a line and press Enter. Ctrl-D ends.")
     with _cleaning_up_when_terminated():
-        good = _convert_all(editor, inputs, options)
+        good = plan.inputs and _convert_all(editor, plan.inputs, options)
     sys.stdout.flush()
-    if not good:
+    if plan.problems or not good:
         sys.exit(1)
