@@ -68,15 +68,16 @@ def _fetch(loader: Any, name: str, **options: Any) -> Any:
         ) from error
 
 
-def open_network(name: str, kind: Kind, **changes: Any) -> tuple[Network, Tokenizer]:
-    """A network in evaluation mode and its tokenizer. `changes` replace values of its configuration."""
+def open_network(name: str, kind: Kind) -> tuple[Network, Tokenizer]:
+    """A network in evaluation mode and its tokenizer."""
     loader, model_types, example = _KINDS[kind]
     wrong_kind = ModelError(f"{name!r} is no {kind}: give one, such as {example}")
     config = _fetch(transformers.AutoConfig, name)
     generates = kind == "sequence-to-sequence model"
     if config.model_type not in model_types or bool(config.is_encoder_decoder) != generates:
         raise wrong_kind
-    config.update(changes)
+    # A configuration may name an attention kernel on the hub, which is code too.
+    config._attn_implementation = None
     tokenizer = _fetch(transformers.AutoTokenizer, name)
     network, report = _fetch(loader, name, config=config, dtype=torch.float32, output_loading_info=True)
     # Missing weights would be drawn at random. Only the sentence pooler, which is never used, may be.

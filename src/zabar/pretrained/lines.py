@@ -130,6 +130,11 @@ def as_input(orthography: Orthography, letters: Sequence[Letter], learned: froze
     ]
 
 
+def or_as_typed(word: str, forms: Mapping[str, float]) -> dict[str, float]:
+    """With the word itself, at no weight, so that a line that is carefully marked can still keep it."""
+    return {**forms, word: forms.get(word, 0.0) if forms else 1.0}
+
+
 def lattice_of(tokens: list[str], weights: Mapping[int, Mapping[str, float]], source: Source) -> Lattice:
     """From the weight of each form of each word, by token number. Other tokens stay as they are."""
     proposals, rows = [], []

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors.torch import load_file
 
 from zabar.engine.backend import Engine
@@ -21,7 +22,7 @@ from zabar.pretrained.settings import MaskedLMSettings, Seq2SeqSettings, TaggerS
 from zabar.pretrained.tagger import HEAD, Layout, Tagger, TaggerNetwork
 from zabar.pretrained.vocabulary import Vocabulary
 from zabar.text.orthography import Orthography, load_orthography
-from zabar.training.loop import best_device
+from zabar.training.loop import best_device, bf16_is_faster
 
 BACKENDS = ("masked-lm", "tagger", "seq2seq")
 
@@ -116,7 +117,9 @@ def masked_lm_backend(
     if not settings.vocabulary_only:
         lexicon = lexicon or _installed_lexicon(orthography, "add --vocabulary-only")
     network, tokenizer = open_network(settings.model, "masked language model")
-    scorer = MaskedScorer(network.to(best_device()), tokenizer)
+    device = best_device()
+    precision = torch.bfloat16 if bf16_is_faster(device) else torch.float32
+    scorer = MaskedScorer(network.to(device, precision), tokenizer)
     if lexicon and not settings.vocabulary_only:
         return MaskedLM(orthography, scorer, lexicon, "lexicon", settings.passes)
     return MaskedLM(orthography, scorer, Vocabulary(orthography, tokenizer).forms, "network", settings.passes)
@@ -178,9 +181,9 @@ def load_model(
     }
     described = repr((names, options, manifest and manifest.fingerprint))
     fingerprint = hashlib.sha256(described.encode()).hexdigest()[:16]
-    return Model(
-        backend, fingerprint=fingerprint, reopen=partial(_load_once, fingerprint, *names[:2], **options)
-    )
+    calibration = manifest.calibration if manifest and not masked_lm else {}
+    reopen = partial(_load_once, fingerprint, *names[:2], **options)
+    return Model(backend, calibration, fingerprint=fingerprint, reopen=reopen)
 
 
 @lru_cache(2)

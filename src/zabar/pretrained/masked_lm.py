@@ -10,7 +10,7 @@ import torch
 from zabar.engine.lattice import Lattice, Source
 from zabar.pretrained.batches import token_inputs
 from zabar.pretrained.hub import Network, Tokenizer, most_tokens
-from zabar.pretrained.lines import Window, around, lattice_of, letters_of, read_lines
+from zabar.pretrained.lines import Window, around, lattice_of, letters_of, or_as_typed, read_lines
 from zabar.text.orthography import Orthography
 from zabar.text.passage import Passage
 
@@ -95,7 +95,7 @@ class MaskedScorer:
             [ids for ids, _, _ in batch], self._tokenizer.pad_token_id, self._network.device
         )
         with torch.inference_mode():
-            table: torch.Tensor = self._network(**inputs).logits[0].log_softmax(-1)
+            table: torch.Tensor = self._network(**inputs).logits[0].float().log_softmax(-1)
             return table.split_with_sizes([count for _, _, count in batch])
 
 
@@ -123,14 +123,14 @@ class MaskedLM:
         weights: dict[int, dict[str, float]] = {}
         for line in read_lines(self.orthography, passage):
             shares = self._refine(line, [self._prior(tokens[word.token]) for word in line.words])
-            weights.update(zip((word.token for word in line.words), shares, strict=True))
+            for word, forms in zip(line.words, shares, strict=True):
+                weights[word.token] = or_as_typed(tokens[word.token], forms)
         return lattice_of(tokens, weights, self._source)
 
     def _prior(self, word: str) -> dict[str, float]:
         forms = sorted(self._candidates(word).items(), key=lambda form: -form[1])[:_MOST_CANDIDATES]
-        return {form: weight for form, weight in forms if weight >= _RAREST_SHARE * forms[0][1]} or {
-            word: 1.0
-        }
+        likely = {form: weight for form, weight in forms if weight >= _RAREST_SHARE * forms[0][1]}
+        return likely or {word: 1.0}
 
     def _refine(self, line: Window, priors: list[dict[str, float]]) -> list[dict[str, float]]:
         shares, scores = priors.copy(), dict[Blank, float]()

@@ -9,7 +9,7 @@ from zabar.engine.lattice import Backend, Lattice, Proposal
 from zabar.engine.lexicon import Lexicon
 from zabar.engine.patterns import marks_at, pattern_of
 from zabar.errors import InputError
-from zabar.pretrained.lines import Window, agrees, as_input, letters_of, select
+from zabar.pretrained.lines import Window, agrees, as_input, letters_of, or_as_typed, select
 from zabar.text.orthography import Orthography
 from zabar.text.passage import Passage, is_word
 
@@ -101,14 +101,16 @@ class Merged:
         lattice = (
             Lattice.from_rows([Proposal((t,)) for t in tokens], []) if alone else self.backend.read(passage)
         )
+        proposals, rows = lattice.proposals, lattice.rows()
         for index, token in enumerate(tokens):
             if not is_word(token, self.orthography.word_pattern):
                 left = ""
                 continue
             form = self._look_up(left, token)
             if alone or (form is not None and (self._mode == "known" or form != token)):
-                lattice.proposals[index] = Proposal(
-                    (form or token,), ("lexicon",), "lexicon" if form else "unknown"
-                )
+                forms = or_as_typed(token, {form: 1.0} if form else {})
+                group = "lexicon" if form else "unknown"
+                proposals[index] = Proposal(tuple(forms), ("lexicon",) * len(forms), group)
+                rows[index] = list(forms.values())
             left = token
-        return Lattice.from_rows(lattice.proposals, lattice.rows())
+        return Lattice.from_rows(proposals, rows)

@@ -86,7 +86,9 @@ def sequence_network(
         forced_eos_token_id=None,
         **shared,
     )
-    return transformers.AutoModelForSeq2SeqLM.from_config(config), tokenizer
+    # Fused attention only pays on inputs longer than a word.
+    attention = "sdpa" if whole_lines else "eager"
+    return transformers.AutoModelForSeq2SeqLM.from_config(config, attn_implementation=attention), tokenizer
 
 
 @torch.no_grad()

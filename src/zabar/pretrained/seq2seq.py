@@ -12,7 +12,16 @@ from zabar.engine.lattice import Backend, Lattice
 from zabar.errors import ModelError
 from zabar.pretrained.batches import in_fixed_batches, padded_length, token_inputs, work_per_batch
 from zabar.pretrained.hub import Network, Tokenizer, most_tokens
-from zabar.pretrained.lines import Window, agrees, as_input, lattice_of, read_lines, select, windows
+from zabar.pretrained.lines import (
+    Window,
+    agrees,
+    as_input,
+    lattice_of,
+    or_as_typed,
+    read_lines,
+    select,
+    windows,
+)
 from zabar.pretrained.search import Hypothesis, search
 from zabar.pretrained.settings import Seq2SeqSettings
 from zabar.pretrained.skeleton import Cursor, Spellings, writes_characters
@@ -35,7 +44,8 @@ class Rewriter:
     def __init__(self, network: Network, tokenizer: Tokenizer, beams: int) -> None:
         self.network, self.tokenizer, self._beams = network, tokenizer, beams
         self.most_tokens = most_tokens(network, tokenizer)
-        self._work = work_per_batch(network) // beams
+        # A decoding step reads one token a row, so it takes more rows to outweigh its overhead.
+        self._work = 4 * work_per_batch(network) // beams
         self._by_character = writes_characters(tokenizer)
         self._character_ids = lru_cache(1 << 14)(
             lambda c: tokenizer(c, add_special_tokens=False)["input_ids"]
@@ -109,15 +119,14 @@ class SequenceRestorer:
         weights: dict[int, dict[str, float]] = {}
         for part, readings in zip(parts, outputs, strict=True):
             for token, start, end in part.words:
-                forms = weights[token] = defaultdict(float)
+                forms: defaultdict[str, float] = defaultdict(float)
                 for marks, weight in () if part.line in rejected else readings:
                     if all(
                         map(agrees, (letter.marks for letter in part.letters[start:end]), marks[start:end])
                     ):
                         added = [select(mark, self._learned) for mark in marks[start:end]]
                         forms[self.orthography.add_marks(tokens[token], added)] += weight
-                if not forms:
-                    forms[tokens[token]] = 1.0
+                weights[token] = or_as_typed(tokens[token], forms)
         return lattice_of(tokens, weights, "network")
 
     def _source(self, window: Window) -> list[int]:

@@ -14,7 +14,16 @@ from torch import nn
 from zabar.engine.lattice import Floats, Lattice
 from zabar.pretrained.batches import in_fixed_batches, padded, padded_length, token_inputs, work_per_batch
 from zabar.pretrained.hub import Network, Tokenizer, most_tokens
-from zabar.pretrained.lines import Window, agrees, as_input, lattice_of, read_lines, select, windows
+from zabar.pretrained.lines import (
+    Window,
+    agrees,
+    as_input,
+    lattice_of,
+    or_as_typed,
+    read_lines,
+    select,
+    windows,
+)
 from zabar.pretrained.vocabulary import Vocabulary
 from zabar.text.orthography import Letter, Orthography
 from zabar.text.passage import Passage
@@ -26,6 +35,7 @@ _HINT_LEVELS = 5
 # Marks whose log odds are beyond this are not offered both ways.
 _CERTAIN = 9.0
 _MOST_DOUBTS = 4
+_IMPOSSIBLE = 1000
 
 
 @dataclass(frozen=True)
@@ -77,12 +87,8 @@ class LetterHead(nn.Module):
         for depth, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
             reach = 1 << depth % 3
             wide = nn.functional.pad(norm(x) * present, (0, 0, reach, reach))
-            x = (
-                x
-                + layer(
-                    torch.cat([wide[:, : -2 * reach], wide[:, reach:-reach], wide[:, 2 * reach :]], -1)
-                ).relu()
-            )
+            neighbours = torch.cat([wide[:, : -2 * reach], wide[:, reach:-reach], wide[:, 2 * reach :]], -1)
+            x = x + layer(neighbours).relu()
         logits: torch.Tensor = self.output(x)
         return logits
 
@@ -152,8 +158,10 @@ class Tagger:
     def _hints(self, window: Window, letters: list[str]) -> list[int]:
         """For each letter, the mark that the tokenizer's vocabulary most often gives it, and how often."""
         hints = [0] * len(letters)
-        for _, start, end in window.words if self._vocabulary else ():
-            guesses = self._vocabulary.guesses("".join(letters[start:end])) if self._vocabulary else []
+        if self._vocabulary is None:
+            return hints
+        for _, start, end in window.words:
+            guesses = self._vocabulary.guesses("".join(letters[start:end]))
             for position, column in enumerate(zip(*(marks for marks, _ in guesses), strict=True), start):
                 if label := next((mark for marks in column if (mark := select(marks, self._learned))), ""):
                     share = sum(
@@ -180,9 +188,8 @@ class Tagger:
         return lattice_of(tokens, weights, "network")
 
     def _shape_of(self, encoded: Encoded) -> tuple[int, ...]:
-        return min(padded_length(len(encoded.ids)), self._most_tokens), padded_length(
-            len(encoded.letters) + 1
-        )
+        tokens = min(padded_length(len(encoded.ids)), self._most_tokens)
+        return tokens, padded_length(len(encoded.letters) + 1)
 
     def _log_odds(self, batch: list[Encoded], shape: tuple[int, ...]) -> list[Floats]:
         logits = self.network(batch, shape).float().cpu().numpy()
@@ -194,7 +201,7 @@ class Tagger:
         logits = logits.copy()
         for row, (_, marks) in zip(logits, letters, strict=True):
             if typed := select(marks, self._learned):
-                row[[not agrees(typed, label) for label in self._labels]] -= 1000
+                row[[not agrees(typed, label) for label in self._labels]] -= _IMPOSSIBLE
         ranked = np.argsort(-logits, axis=1, kind="stable")[:, :2].tolist()
         scores = logits.tolist()
         best = [labels[0] for labels in ranked]
@@ -226,6 +233,6 @@ class Tagger:
                 if any(choice)
                 else word
             )
-            if cost < 1000 or form == word:
+            if cost < _IMPOSSIBLE / 2:
                 forms.setdefault(form, math.exp(-min(cost, 60)))
-        return forms
+        return or_as_typed(word, forms)
