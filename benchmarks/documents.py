@@ -1,4 +1,4 @@
-"""Each document format against the same sentences as plain text."""
+"""Each document format against the same sentences as plain text, and against a tenth of them."""
 
 import csv
 import html
@@ -76,13 +76,21 @@ _FORMATS: dict[str, tuple[Callable[[Sequence[str]], bytes], DocumentOptions]] = 
 }
 
 
+def _seconds(language: str, name: str, options: DocumentOptions, document: bytes) -> float:
+    """With a new model each time, so that no format finds the words of another in its cache."""
+    return cpu_seconds(partial(convert_bytes, zabar.load(language), document, name, **options))
+
+
 def run(bench: Bench) -> Iterator[Row]:
     language = "sk" if "sk" in bench.languages else bench.languages[0]
     lines = bench.lines(language, _CHARACTERS)
     plain = None
     for ending, (build, options) in _FORMATS.items():
-        name = f"sample.{ending}"
-        convert_bytes(zabar.load(language), build(lines[:3]), name, **options)  # imports the format
-        seconds = cpu_seconds(partial(convert_bytes, zabar.load(language), build(lines), name, **options))
+        convert = partial(_seconds, language, f"sample.{ending}", options)
+        convert(build(lines[:3]))  # imports the format
+        seconds = convert(build(lines))
         yield (row := speed(f"{language}: {ending}", lines, seconds, plain))
         plain = plain or row
+        yield Row(
+            f"{language}: {ending}, ten times the input", seconds / convert(build(lines[::10])), "× the time"
+        )

@@ -156,6 +156,20 @@ def test_rich_shared_and_inline_strings():
     assert b'<f>"este"</f><v>este</v>' in parts(converted)["xl/worksheets/sheet1.xml"]
 
 
+def test_letters_written_as_numbers():
+    cell = '<row><c t="inlineStr"><is><t>{}</t></is></c></row>'
+    written = "&#382;lt&#253; &lt; k&#244;&#x148;&#10;&#128578; &#382;_x000D_&#382; &amp;&#38; &#382;"
+    converted, _ = convert_bytes(
+        zabar.stripper("sk"), with_sheet(cell.format("text") + cell.format(written)), "a.xlsx"
+    )
+    assert values(converted)[0][1] == ["zlty < kon\n🙂 z_x000D_z && z"]
+
+
+def test_a_cover_sheet_is_not_the_table(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(workbook([["Exported on Monday"]], [["a", "b"], ["c", "d"]]))
+    assert read_table(tmp_path / "a.xlsx").header == ["a", "b"]
+
+
 def test_a_workbook_reads_as_a_table(tmp_path):
     path = tmp_path / "a.xlsx"
     path.write_bytes(

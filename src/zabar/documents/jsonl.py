@@ -126,12 +126,12 @@ class Records:
 
 def convert(job: Job, chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
     records = Records(job)
-    for block in whole_lines(_with_bounded_lines(chunks, job.name)):
+    for block in whole_lines(with_bounded_lines(chunks, job.name)):
         yield block, records.convert(block)
     records.check_fields()
 
 
-def _with_bounded_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
+def with_bounded_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
     length = 0
     for chunk in chunks:
         length = 0 if "\n" in chunk or "\r" in chunk else length + len(chunk)

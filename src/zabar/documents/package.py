@@ -22,21 +22,26 @@ LARGEST_UNPACKED = 512 << 20
 MOST_PARTS = 20_000
 
 _ENCRYPTED = b"\xd0\xcf\x11\xe0"
-_ENTITY = re.compile(r"&#(x[0-9A-Fa-f]+|[0-9]+);")
+_DECIMAL = re.compile(r"&#([0-9]+);")
+# Some programs write every letter beyond ASCII as a number. A stretch of such text is decoded in one go.
+_LETTER = r"&#[1-9][0-9]{2,6};"
+_SPECIAL = re.compile(rf"({_LETTER}(?:{_LETTER}|[^&_]++)*+|&#?\w+;|_x00[01][0-9A-Fa-f]_|_x005[Ff]_)")
 
 
 def _decoded(escape: str) -> str:
     if escape.startswith("_"):
         return chr(int(escape[2:-1], 16))
     # HTML, unlike XML, reads some numbers as other characters.
-    return (
-        chr(int("0" + number[1], 16 if "x" in escape else 10))
-        if (number := _ENTITY.match(escape))
-        else ENTITIES.decode(escape)
-    )
+    if escape.startswith("&#x"):
+        return chr(int(escape[3:-1], 16))
+    if not escape.startswith("&#"):
+        return ENTITIES.decode(escape)
+    parts = _DECIMAL.split(escape)
+    parts[1::2] = map(chr, map(int, parts[1::2]))
+    return "".join(parts)
 
 
-XML_ESCAPES = Escapes(re.compile(r"(&#?\w+;|_x00[01][0-9A-Fa-f]_|_x005[Ff]_)"), _decoded, ENTITIES.encode)
+XML_ESCAPES = Escapes(_SPECIAL, _decoded, ENTITIES.encode)
 
 Start = Callable[[dict[str, str], int], object]
 """Called with an element's attributes and the offset of its start tag."""

@@ -171,7 +171,8 @@ def read_table(
     """Open a CSV, TSV (also compressed) or XLSX file. Delimited text streams.
 
     `names` are column names that the header may hold; any one of them settles which row it is. In a
-    workbook they also choose the sheet. With `quoted=False`, quotation marks are always text.
+    workbook they also choose the sheet; among equals, it is the longest.
+    With `quoted=False`, quotation marks are always text.
     A row with more cells than the header keeps them, for the caller to judge.
     """
     separator = None
@@ -179,7 +180,7 @@ def read_table(
         from zabar.documents.workbook import read_sheets
 
         sheets = [[Row(*row) for row in sheet] for sheet in read_sheets(path) if sheet] or [[]]
-        rows = iter(max(sheets, key=lambda sheet: _named_header(sheet[:SAMPLE_ROWS], names)[0]))
+        rows = iter(max(sheets, key=lambda sheet: (_named_header(sheet[:SAMPLE_ROWS], names)[0], len(sheet))))
     else:
         separator, _, chunks = find_layout(read_chunks(path, encoding), str(path), names, quoted)
         rows = _rows(chunks, separator, str(path), quoted)
