@@ -147,6 +147,7 @@ def test_check_and_diff_write_nothing():
     [
         ("restore a.txt", "add -l CODE"),
         ("restore -l xx a.txt", "'xx' is no installed language"),
+        ("restore --model modles/sk a.txt", "is no installed language or model folder"),
         ("restore -l ur a.txt", "use `zabar transliterate`"),
         ("restore -l sk --only hacek a.txt", "no mark named 'hacek'"),
         ("restore -l sk 'dobry vecer'", "--text"),

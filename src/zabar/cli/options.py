@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from zabar.documents import FORMATS, DocumentOptions
+from zabar.engine.folder import MANIFEST
 from zabar.engine.model import Model
 from zabar.engine.options import Options
 from zabar.errors import InputError, ModelError, needs_extra
@@ -102,9 +103,21 @@ def chosen_model(options: Mapping[str, Any]) -> str | Path:
     return Path(folder) if Path(folder).is_dir() else str(folder)
 
 
+def _needs_pretrained(options: Mapping[str, Any]) -> bool:
+    """An option of those back ends, or their checkpoint: its folder, or a language and `owner/name`."""
+    if any(options.get(name) for name in ("masked_lm", "vocabulary_only", "merge", "unconstrained")):
+        return True
+    if not options.get("model"):
+        return False
+    path = Path(options["model"])
+    # A mistyped folder should get an error, and not a request to the hub.
+    is_name = options.get("language") and len(path.parts) == 2 and not path.parent.exists()
+    return bool(is_name) or ((path / "config.json").is_file() and not (path / MANIFEST).exists())
+
+
 def open_model(options: Mapping[str, Any], task: Task | None = None) -> Model:
     """The model that a command's options describe. Options that the command lacks keep their defaults."""
-    if any(options.get(name) for name in ("masked_lm", "vocabulary_only", "merge", "unconstrained")):
+    if _needs_pretrained(options):
         with needs_extra("pretrained"):
             from zabar.pretrained import load_model
 
