@@ -55,7 +55,17 @@ def test_other_encodings(batch, corpus, shards_in, tmp_path):
     assert "old.txt, line 1: not UTF-8" in batch(source).output
     assert shards_in(tmp_path / "out") == {"wide.txt": MARKED.encode("utf-16")}
     batch(source, "--encoding=cp1250", output="named")
-    assert shards_in(tmp_path / "named")["old.txt"].decode() == f"Kôň. {MARKED}"
+    assert shards_in(tmp_path / "named") == {
+        "old.txt": f"Kôň. {MARKED}".encode(),
+        "wide.txt": MARKED.encode(),
+    }
+
+
+def test_a_record_past_the_limit_fails_only_its_shard(batch, corpus, shards_in, tmp_path, monkeypatch):
+    monkeypatch.setattr("zabar.documents.jsonl.LONGEST_DOCUMENT", 1000)
+    result = batch(corpus({"a.jsonl": json.dumps({"text": "uz " * 1000}), "b.txt": BARE}))
+    assert "a.jsonl has a line of over 1,000 characters" in result.output
+    assert shards_in(tmp_path / "out") == {"b.txt": MARKED.encode()}
 
 
 def test_bad_records_pass_through_and_are_all_listed(batch, corpus, tmp_path):
@@ -73,7 +83,8 @@ def test_bad_records_pass_through_and_are_all_listed(batch, corpus, tmp_path):
 
 def test_a_bad_shard_is_named_and_the_rest_go_on(batch, corpus, shards_in, lines, tmp_path):
     cut = gzip.compress("\n".join(lines[:9000]).encode())[:-100]
-    bad = {"b.txt.gz": cut, "c.parquet": "PAR1", "d.jsonl": "no JSON\n", "e.txt": bytes(range(256))}
+    bad = {"b.txt.gz": cut, "c.parquet": "PAR1", "d.jsonl": "no JSON\n", "e.txt": bytes(range(256)) * 9}
+    bad["f.txt"] = ("uz\n" * 99 + "á").encode("utf-16")[:-1]
     source = corpus({"a.txt": BARE, **bad, "z.txt": BARE})
     result = batch(source, workers=2)
     assert result.exit_code == 1
@@ -129,7 +140,7 @@ def test_a_rerun_with_another_model_or_options_is_refused(batch, corpus, tmp_pat
     dictionary.write_text("uz\n")
     batch(source, "--dictionary", dictionary)
     assert batch(source, "--dictionary", dictionary).exit_code == 0
-    assert "another model" in batch(source, "--dictionary", dictionary, language="cs").output
+    assert "another model" in batch(source, "--dictionary", dictionary, language="ur").output
     assert "another --only" in batch(source, "--dictionary", dictionary, "--only=caron").output
     dictionary.write_text("som\n")
     assert "another --dictionary" in batch(source, "--dictionary", dictionary).output

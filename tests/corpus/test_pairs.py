@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -46,6 +47,16 @@ def test_the_marked_column_is_found_in_every_kind_of_table(prepare, name):
     corpus = prepare("pairs", "--split=1,0", files={name: TABLES[name]})
     assert corpus.rows == {"train": PAIRS}
     assert corpus.stats["dropped"] == {}
+
+
+def test_a_cover_sheet_is_passed_over(prepare, tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Zoznam viet"])
+    sheet = workbook.create_sheet()
+    for row in [("a", "b"), *PAIRS]:
+        sheet.append(row)
+    workbook.save(tmp_path / "p.xlsx")
+    assert prepare("pairs", tmp_path / "p.xlsx", "--split=1,0").rows == {"train": PAIRS}
 
 
 def test_each_drop_is_counted(prepare):

@@ -14,7 +14,7 @@ from zabar.batch.pieces import PIECE_SIZE, Converted, Piece
 from zabar.documents import Report, Skipped
 from zabar.documents.conversion import ENCODING_CURE
 from zabar.documents.job import Job
-from zabar.documents.jsonl import Records
+from zabar.documents.jsonl import Records, with_bounded_lines
 from zabar.engine.model import Model
 from zabar.errors import InputError
 from zabar.files import Decoder, count_line_ends, open_bytes, split_lines, whole_lines
@@ -82,19 +82,27 @@ class LineShard:
     def pieces(self) -> Iterator[Piece]:
         errors = "strict" if self.encoding else "surrogateescape"
         decoder = Decoder(str(self.path), self.encoding, ENCODING_CURE, errors=errors)
-        cut = whole_lines if self.is_json else blocks_of_stream
         lines_before, previous = 0, None
         with open_bytes(self.path) as file:
-            for text in _joined(cut(_in_even_chunks(decoder.chunks(file)))):
+            for text in _joined(self._blocks(_in_even_chunks(decoder.chunks(file)))):
                 if previous is None:
                     self._check_encoding(text)
                 elif previous.endswith("\r") and text.startswith("\n"):
                     lines_before -= 1
-                encoding = decoder.marked_encoding
+                marked = decoder.marked_encoding
+                encoding = None if self.encoding and marked != "utf-8" else marked
                 mark = "\N{ZERO WIDTH NO-BREAK SPACE}" if encoding and previous is None else ""
+                if encoding not in (None, "utf-8") and (bad := _undecoded_lines(text)):
+                    line = lines_before + min(bad) + 1
+                    raise InputError(f"{self.path}, line {line}: cut off or damaged: save it again")
                 convert = partial(self._convert, text, lines_before, mark, encoding or "utf-8")
                 yield Piece(convert, len(text.encode(encoding or "utf-8", "surrogateescape")))
                 lines_before, previous = lines_before + count_line_ends(text), text
+
+    def _blocks(self, chunks: Iterable[str]) -> Iterator[str]:
+        if self.is_json:
+            return whole_lines(with_bounded_lines(chunks, str(self.path)))
+        return blocks_of_stream(chunks)
 
     def _check_encoding(self, start: str) -> None:
         """A stray bad line is passed through, but many mean that the file has another encoding."""
