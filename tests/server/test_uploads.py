@@ -1,3 +1,4 @@
+import gzip
 import io
 from urllib.parse import unquote
 
@@ -51,6 +52,7 @@ def test_skipped_records_are_named(client):
     [
         ("a.docx", b"not a zip", {}, "a.docx"),
         ("a.pdf", b"%PDF-1.7", {}, "pdf"),
+        ("a.txt.GZ", gzip.compress(b"uz", mtime=0), {}, "unpack it first"),
         ("a.txt", "čo".encode("cp1250"), {}, "encoding"),
         ("a.txt", b"uz", {"encoding": "hex"}, "encoding"),
         ("a.txt", b"uz", {"encoding": "utf-16"}, "encoding"),

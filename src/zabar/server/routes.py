@@ -12,6 +12,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from zabar.documents import DocumentOptions, convert_bytes
 from zabar.errors import ZabarError
+from zabar.files import COMPRESSIONS
 from zabar.server import schemas
 from zabar.server.catalog import Served, find
 from zabar.server.problems import Refusal
@@ -102,8 +103,10 @@ def document_routes(models: Mapping[str, Served], workers: Workers) -> APIRouter
         """
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise Refusal(422, "body: send the file itself, not a form: curl --data-binary @FILE", "body")
-        model = await workers.in_thread(partial(find(models, query.lang).configured, query))
         name = _plain_name(query.name)
+        if PurePath(name).suffix.lower() in COMPRESSIONS:  # unpacked, it could be far over the limit
+            raise Refusal(422, f"{name} is compressed: unpack it first, or use the zabar command", "name")
+        model = await workers.in_thread(partial(find(models, query.lang).configured, query))
         options = DocumentOptions(
             format=query.format, encoding=query.encoding, columns=query.column, fields=query.field
         )
