@@ -43,7 +43,8 @@ def _json_lines(lines: Sequence[str]) -> bytes:
 
 def _workbook(lines: Sequence[str]) -> bytes:
     book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in ("id", "text"), *enumerate(lines):
+    book.worksheets[0].append(("id", "text"))
+    for row in enumerate(lines):
         book.worksheets[0].append(row)
     book.save(file)
     return file.getvalue()

@@ -17,6 +17,8 @@ from zabar.errors import InputError
 CHUNK_SIZE = 1 << 16
 COMPRESSIONS = {".xz": "lzma", ".gz": "gzip", ".bz2": "bz2"}
 
+_OPEN_FILES = ("/dev", "/dev/fd", "/proc/self/fd")
+
 
 def _codec(label: str) -> codecs.CodecInfo:
     try:
@@ -149,8 +151,9 @@ def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """A binary file that takes the place of `path` only once it is complete."""
     try:
         old = path.stat() if path.exists() else None
-        if old and not stat.S_ISREG(old.st_mode):  # a device or a pipe must not be replaced
-            with path.open("wb") as file:
+        # A device or a pipe must not be replaced, nor the file that /dev/stdout has been sent to.
+        if old and (not stat.S_ISREG(old.st_mode) or str(path.parent) in _OPEN_FILES):
+            with path.open("ab") as file:
                 yield file
             return
         if old and not os.access(path, os.W_OK):

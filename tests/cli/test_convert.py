@@ -158,6 +158,7 @@ def test_check_and_diff_write_nothing():
         ("strip -l sk sub", "is a folder"),
         ("strip -l sk a.txt sub/a.txt -o out", "would both go to"),
         ("strip -l sk a.txt b.csv -o a.txt", "need a folder"),
+        ("strip -l sk a.txt -o b.csv/c.txt", "cannot write b.csv"),
         ("strip -l sk b.csv -o b.xlsx", "cannot become b.xlsx"),
         ("strip -l sk b.csv", "--column from 'name', 'body'"),
         ("strip -l sk a.txt --column body", "add --format csv"),

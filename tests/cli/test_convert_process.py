@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -59,6 +60,30 @@ def test_a_full_disk_loses_nothing(tmp_path):
     run = subprocess.run([*limited, *STRIP, path, "--in-place"], capture_output=True)
     assert (run.returncode, run.stderr.decode()) == (1, f"Error: cannot write {path}: File too large\n")
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (data, [path])
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_gets_one_line():
+    with Path("/dev/full").open("wb") as full:
+        buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+        run = subprocess.run([*STRIP, "--text", "a"], stdout=full, stderr=subprocess.PIPE, env=buffered)
+    assert (run.returncode, run.stderr.count(b"\n"), b"No space left" in run.stderr) == (1, 1, True)
+
+
+def test_output_appended_to_the_input_is_refused(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_bytes(b"pes\n")
+    with path.open("ab") as output:
+        run = subprocess.run([*STRIP, path], stdout=output, stderr=subprocess.PIPE, timeout=20)
+    assert (run.returncode, b"--in-place" in run.stderr, path.read_bytes()) == (1, True, b"pes\n")
+
+
+def test_dev_stdout_adds_to_the_file_that_it_stands_for(tmp_path):
+    path = tmp_path / "log.txt"
+    path.write_bytes(b"old\n")
+    with path.open("ab") as output:
+        subprocess.run([*STRIP, "--text", "new", "-o", "/dev/stdout"], stdout=output, check=True)
+    assert path.read_bytes() == b"old\nnew\n"
 
 
 def test_a_locale_that_is_not_utf8():

@@ -1,9 +1,10 @@
 """Runs an editor over a command's inputs. One bad file is named, and does not stop the others."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +52,17 @@ def _check_options(options: Mapping[str, Any]) -> None:
     Decoder("", options["encoding"])
 
 
+def _is_standard_output(path: Path) -> bool:
+    with suppress(OSError):  # output that is no file has no descriptor
+        return path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    return False
+
+
 def _check_input(item: Input, options: Mapping[str, Any], alone: bool) -> None:
     if item.path and not item.path.exists():
         raise InputError(f"there is no file {item.name!r}: check the name, or pass text with --text")
+    if item.path and not item.target and _is_standard_output(item.path):  # it would be read without end
+        raise InputError(f"{item.name} is also the output: use --in-place")
     chosen = format_of(item.name, options["format"])
     if options.get("json") or options.get("nbest"):
         if chosen != "text":
@@ -85,7 +94,8 @@ def _convert(editor: Editor, item: Input, options: Mapping[str, Any]) -> Report:
     if item.text is not None:
         settings.pop("encoding", None)
     if item.target:
-        item.target.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):  # a file in the folder's place; writing says so more clearly
+            item.target.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(editor, Model) and (options.get("json") or options.get("nbest")):
         from zabar.cli.convert_views import write_analyses
 
@@ -151,6 +161,12 @@ def _tell_skipped(name: str, report: Report) -> None:
         _tell(f"{name}: {report.skipped_count - _SKIPS_SHOWN:,} more left as they are")
 
 
+def _cause(error: ZabarError | OSError, item: Input) -> str:
+    if isinstance(error, ZabarError):
+        return str(error)
+    return f"cannot convert {item.name} to {item.target or 'standard output'}: {error.strerror or error}"
+
+
 def _convert_all(editor: Editor, inputs: Sequence[Input], options: Mapping[str, Any]) -> bool:
     """Whether every input was converted, and with --check, none would change."""
     prints = not (inputs[0].target or (options["check"] and not options["diff"]))
@@ -166,7 +182,7 @@ def _convert_all(editor: Editor, inputs: Sequence[Input], options: Mapping[str, 
             except BrokenPipeError:
                 raise
             except (ZabarError, OSError) as error:
-                _tell(f"Error: {error if isinstance(error, ZabarError) else f'{item.name}: {error}'}")
+                _tell(f"Error: {_cause(error, item)}")
                 good = False
                 continue
             _tell_skipped(item.name, report)
@@ -174,6 +190,16 @@ def _convert_all(editor: Editor, inputs: Sequence[Input], options: Mapping[str, 
                 _tell(f"would change: {item.name}")
                 good = False
     return good
+
+
+def _flush_output(reported: bool) -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):  # or Python would try again as it ends, and print its own error
+            sys.stdout.close()
+        if not reported:
+            raise
 
 
 def run(open_editor: Callable[[], Editor], options: Mapping[str, Any]) -> None:
@@ -189,6 +215,6 @@ def run(open_editor: Callable[[], Editor], options: Mapping[str, Any]) -> None:
         _tell("Type a line and press Enter. Ctrl-D ends.")
     with _cleaning_up_when_terminated():
         good = plan.inputs and _convert_all(editor, plan.inputs, options)
-    sys.stdout.flush()
+    _flush_output(reported=not good)
     if plan.problems or not good:
         sys.exit(1)
