@@ -16,12 +16,11 @@ from zabar.text.lines import LINE_BREAKS
 
 # A token's numbers: how many forms it has (0 for a line break), the hashes of its first two forms, then
 # rows of an embedding table. A candidate's numbers: the hash of its form, then rows of another table.
-TOKEN_HEADER, TOKEN_WIDTH = 3, 10
+TOKEN_HEADER, TOKEN_WIDTH = 3, 11
 CANDIDATE_WIDTH = 6
 GAP_ROWS = 512
 
 _pack_token = struct.Struct("<5i").pack
-_pack_two = struct.Struct("<2i").pack
 _pack_three = struct.Struct("<3i").pack
 _SPACES, _DIGITS, _LETTERS = re.compile(r"\s+"), re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _HASH_MASK = (1 << 30) - 1
@@ -36,6 +35,10 @@ class Described(Proposal):
     token_features: bytes = b""
     candidate_features: bytes = b""
     """Empty where there is nothing to choose."""
+
+
+Identity = tuple[str, str, tuple[int, ...]]
+"""A frequent word's name, its family, and its shape: its case and how well it is known."""
 
 
 class Candidate(NamedTuple):
@@ -85,35 +88,35 @@ class Features:
     def _pack_endings(self, ending: str) -> bytes:
         return _pack_three(*[crc32(ending[-size:].encode(), size) % self.rows for size in (2, 3, 4)])
 
-    def _pack_kinds(self, shape: tuple[int, ...], classes: str) -> bytes:
-        return _pack_two(crc32(bytes(shape), 5) % self.rows, crc32(classes.encode(), 6) % self.rows)
+    def _pack_kinds(self, shape: tuple[int, ...], first: str, second: str) -> bytes:
+        seeded = (bytes(shape), 5), (first.encode(), 6), ((first + second).encode(), 9)
+        return _pack_three(*[crc32(data, seed) % self.rows for data, seed in seeded])
 
-    def describe(
-        self, name: str, kin: str, shape: tuple[int, ...], candidates: Sequence[Candidate], group: str
+    def _token(self, count: int, first: str, second: str, identity: Identity, *classes: str) -> bytes:
+        name, kin, shape = identity
+        hashed = form_hash(first)
+        rows = crc32(name.encode(), 7) % self.rows, crc32(kin.encode(), 8) % self.rows
+        header = _pack_token(count, hashed, form_hash(second) if second else hashed, *rows)
+        return header + self._endings(first[-4:]) + self._kinds(shape, *classes)
+
+    def describe_sole(
+        self, identity: Identity, text: str, form: str, source: Source, word_class: str, group: str
     ) -> Described:
-        """`name` identifies a frequent word, `kin` its family, `shape` its case and how well it is known."""
-        texts, forms, sources, frequent, classes, measures = zip(*candidates, strict=True)
-        rows = self.rows
-        hashes = [form_hash(form) for form in forms]
-        identity = crc32(name.encode(), 7) % rows, crc32(kin.encode(), 8) % rows
-        token = (
-            _pack_token(len(forms), hashes[0], hashes[len(forms) > 1], *identity)
-            + self._endings(forms[0][-4:])
-            + self._kinds(shape, "".join(classes[:2]))
-        )
+        """A word with one candidate, which needs no measures."""
+        token = self._token(1, form, "", identity, word_class, "")
+        return Described((text,), (source,), f"{group} sole", token)
+
+    def describe(self, identity: Identity, candidates: Sequence[Candidate], group: str) -> Described:
+        texts, forms, sources, _, classes, _ = zip(*candidates, strict=True)
         if len(forms) == 1:
-            return Described(texts, sources, group, token)
-        packed = b"".join(
-            [
-                _pack_three(hashed, hashed % rows if own else 0, crc32(kind.encode(), 6) % rows)
-                + self._endings(form[-4:])
-                + measured
-                for form, hashed, own, kind, measured in zip(
-                    forms, hashes, frequent, classes, measures, strict=True
-                )
-            ]
-        )
-        return Described(texts, sources, group, token, packed.ljust(self._padded_size, b"\0"))
+            return self.describe_sole(identity, texts[0], forms[0], sources[0], classes[0], group)
+        token = self._token(len(forms), forms[0], forms[1], identity, classes[0], classes[1])
+        rows, packed = self.rows, []
+        for _, form, _, frequent, kind, measures in candidates:
+            hashed = form_hash(form)
+            ids = _pack_three(hashed, hashed % rows if frequent else 0, crc32(kind.encode(), 6) % rows)
+            packed += ids, self._endings(form[-4:]), measures
+        return Described(texts, sources, group, token, b"".join(packed).ljust(self._padded_size, b"\0"))
 
     def describe_other(self, token: str) -> Described:
         """A line break, a protected span, or a run of letters too long for a word."""

@@ -1,6 +1,7 @@
 """Spellings and their counts, in a memory-mapped trie."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -42,8 +43,8 @@ class Lexicon:
         keys = (f"{key}\t{values}{spelling}" for key, (spelling, values) in rows)
         return cls(marisa_trie.Trie(keys, num_tries=4), columns)
 
-    def rows(self) -> Iterator[tuple[str, Entry]]:
-        for row in self.trie.iterkeys():
+    def rows(self, prefix: str = "", most: int | None = None) -> Iterator[tuple[str, Entry]]:
+        for row in islice(self.trie.iterkeys(prefix), most):
             key, _, rest = row.partition("\t")
             yield key, (rest[self._columns :], rest[: self._columns])
 

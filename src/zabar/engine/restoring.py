@@ -1,22 +1,28 @@
 """Proposes marked forms for a word: those in the lexicon and the spelling dictionary, then the network's."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 from zabar.engine.features import Candidate, Described, Features, cost_level
-from zabar.engine.lattice import Floats
-from zabar.engine.lexicon import Entries, level_count
+from zabar.engine.lattice import Floats, Source
+from zabar.engine.lexicon import Lexicon, level_count
 from zabar.engine.patterns import key_and_pattern, marks_at, pattern_of, written
+from zabar.engine.relatives import NO_RELATIVE, Relative, Relatives
 from zabar.engine.speller import Speller
 from zabar.text.orthography import Orthography
 
 LOWER, TITLE, UPPER = range(3)
-OWN_MEASURES = 7
+OWN_MEASURES = 13
 """How many measures a candidate has besides its counts."""
 
 _FLIPPED_LETTERS = 3
 _WORST_MARGIN = 5.0
+_NO_LIKENESS = bytes(6)
+# In levels. A form a thousand times rarer than the commonest is not worth the time that choosing takes.
+_HOPELESS_GAP = 20
+_NAME_DOUBT, _ABBREVIATION_DOUBT = 8, 127
+_RELATIVES_BELOW = 4
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ def case_of(word: str) -> int:
 @dataclass(slots=True)
 class _Word:
     token: str
+    case: int
     key: str
     typed: str
     """The pattern of the typed marks, in the house style."""
@@ -47,9 +54,11 @@ class _Word:
     """The same without the marks that are only a matter of style."""
     counts: dict[str, str]
     classes: dict[str, str]
-    level: int = 0
-    patterns: list[str] = field(default_factory=list)
-    costs: dict[str, int] = field(default_factory=dict)
+    level: int
+    patterns: list[str]
+    costs: dict[str, int]
+    stem: Relative = NO_RELATIVE
+    tails: Sequence[Relative] = ()
 
 
 @lru_cache(1 << 14)
@@ -58,10 +67,13 @@ def _agrees(required: str, pattern: str) -> bool:
     return all(set(typed) <= set(marks.get(position, "")) for position, typed in marks_at(required).items())
 
 
-def _guesses(best: list[list[int]], margins: list[float], labels: Sequence[str]) -> Iterator[str]:
-    """The likeliest pattern, then those with the least sure letters changed to their second label."""
+def _guesses(word: _Word, best: list[list[int]], margins: list[float], labels: Sequence[str]) -> Iterator[str]:
+    """The likeliest pattern; the same with its relatives' marks; then with its least sure letters changed."""
     first = [labels[two[0]] for two in best]
     yield pattern_of(first)
+    for relative in (word.stem, *word.tails[:1]):
+        if relative.shared and _agrees(word.required, lent := pattern_of(relative.lent_to(first))):
+            yield lent
     unsure = sorted([(margin, at) for at, margin in enumerate(margins) if margin < _WORST_MARGIN])
     flips = [(margin, [at]) for margin, at in unsure[:_FLIPPED_LETTERS]]
     if len(unsure) > 1 and (both := unsure[0][0] + unsure[1][0]) < _WORST_MARGIN:
@@ -78,8 +90,8 @@ class MarkProposer:
     orthography: Orthography
     features: Features
     thresholds: Thresholds
-    lexicon: Entries
-    dictionary: Entries | None
+    lexicon: Lexicon
+    dictionary: Lexicon | None
     """Hunspell's forms. The one column is the word class, an odd number for a name."""
     speller: Speller
 
@@ -108,6 +120,9 @@ class MarkProposer:
         trusted = levels[: self.thresholds.trusted]
         return sum(trusted) + sum(levels) / 8, max(trusted)
 
+    def _rank(self, counts: str | None) -> int:
+        return self._weight(counts)[1] if counts else 0
+
     def _look_up(self, token: str) -> _Word:
         orthography = self.orthography
         if orthography.is_plain(token) and len(key := token.lower()) == len(token):
@@ -127,16 +142,21 @@ class MarkProposer:
         patterns = list(counts | classes)
         if len(patterns) > 1:
             patterns.sort(key=lambda p: (-weight(counts.get(p, none))[0] - 4 * (p in classes), p))
-        level = weight(counts.get(patterns[0], none))[1] if patterns else 0
-        return _Word(token, key, typed, required, counts, classes, level, patterns)
+        level = self._rank(counts.get(patterns[0])) if patterns else 0
+        case = LOWER if token == key else case_of(token)
+        return _Word(token, case, key, typed, required, counts, classes, level, patterns, {})
 
     def _ask_speller(self, words: list[_Word]) -> None:
-        keys, cases = [word.key for word in words], [min(case_of(word.token), TITLE) for word in words]
+        relatives = Relatives(self.lexicon, self.dictionary, self._rank)
+        for word in words:
+            if word.level < _RELATIVES_BELOW:
+                word.stem, word.tails = relatives.by_stem(word.key), relatives.by_tail(word.key)
+        keys, cases = [word.key for word in words], [min(word.case, TITLE) for word in words]
         for spelled in self.speller.spell(keys, cases, [marks_at(word.typed) for word in words]):
             best = spelled.best_log_probabilities
             margins, labels = (best[..., 0] - best[..., 1]).tolist(), spelled.best_labels.tolist()
             for row, index in enumerate(spelled.indices):
-                guesses = _guesses(labels[row], margins[row], self.speller.labels)
+                guesses = _guesses(words[index], labels[row], margins[row], self.speller.labels)
                 self._add_guesses(words[index], list(guesses), spelled.log_probabilities[row])
 
     def _add_guesses(self, word: _Word, guesses: list[str], log_probabilities: Floats) -> None:
@@ -162,35 +182,64 @@ class MarkProposer:
                 added[position] = "".join([mark for mark in marks if mark not in present])
         return self.orthography.add_marks(word.token, added) if any(added) else word.token
 
-    def _describe(self, word: _Word) -> Described:
-        limits, most, key, level = self.thresholds, self.features.most, word.key, word.level
+    def _offered(self, word: _Word) -> list[str]:
+        """The patterns to choose from. The word as typed is one, unless the evidence all but rules it out."""
+        limits, most, level = self.thresholds, self.features.most, word.level
         patterns = word.patterns[:most]
-        if word.typed not in patterns and (level < limits.certain or word.typed):
+        if word.case == LOWER:
+            certain = limits.attested if word.classes else limits.certain
+            if level > _HOPELESS_GAP:
+                floor = level - _HOPELESS_GAP
+                patterns = [p for p in patterns if p in word.costs or self._rank(word.counts.get(p)) >= floor]
+        else:
+            certain = limits.certain + (_NAME_DOUBT if word.case == TITLE else _ABBREVIATION_DOUBT)
+        if word.typed not in patterns and (level < certain or word.typed):
             patterns[most - 1 :] = [word.typed]
-        case, lower = case_of(word.token), word.token == key
+        return patterns
+
+    def _describe(self, word: _Word) -> Described:
+        key, level, frequent = word.key, word.level, self.thresholds.frequent
+        patterns = self._offered(word)
+        shape = word.case, min(level // 4, 3), bool(word.classes), bool(word.counts), patterns[0] == ""
+        identity = key if level >= frequent else "", key[:4], shape
+        group = "unknown" if word.costs else "rare" if level < frequent else "common"
         candidates: dict[str, Candidate] = {}
         for rank, pattern in enumerate(patterns):
             form = written(self.orthography, key, pattern)
-            text = form if lower else self._text(word, pattern)
-            counts, kind = word.counts.get(pattern, self._no_counts), word.classes.get(pattern, "")
-            listed = 12 + 12 * (ord(kind) & 1) if kind else 0
-            as_typed, cost = 12 * (text == word.token), word.costs.get(pattern, 0)
+            text = form if word.token == key else self._text(word, pattern)
+            counts, kind = word.counts.get(pattern), word.classes.get(pattern, "")
+            source: Source = "lexicon" if kind or counts or not word.costs else "network"
+            if len(patterns) == 1:
+                return self.features.describe_sole(identity, text, form, source, kind, group)
+            marks = marks_at(pattern)
             own = (
                 1 + 3 * rank,
-                listed,
-                as_typed,
-                3 * len(marks_at(pattern)),
-                12 * (case == TITLE),
-                12 * (case == UPPER),
-                cost,
+                12 + 12 * (ord(kind) & 1) if kind else 0,
+                12 * (text == word.token),
+                3 * len(marks),
+                12 * (word.case == TITLE),
+                12 * (word.case == UPPER),
+                word.costs.get(pattern, 0),
             )
-            known = bool(kind) or pattern in word.counts or not word.costs
-            frequent = self._weight(counts)[1] >= limits.frequent
-            if text not in candidates:
-                source = "lexicon" if known else "network"
-                candidates[text] = Candidate(text, form, source, frequent, kind, bytes(own) + counts.encode())
-        shape = case, min(level // 4, 3), bool(word.classes), bool(word.counts), patterns[0] == ""
-        group = "unknown" if word.costs else "rare" if level < limits.frequent else "common"
-        name = key if level >= limits.frequent else ""
-        single = "" if len(candidates) > 1 else " sole"
-        return self.features.describe(name, key[:4], shape, list(candidates.values()), group + single)
+            likeness = _NO_LIKENESS
+            if word.tails:
+                likeness, kind = _likeness(word, marks)
+            measures = bytes(own) + likeness + (counts or self._no_counts).encode()
+            candidate = Candidate(text, form, source, self._rank(counts) >= frequent, kind, measures)
+            candidates.setdefault(text, candidate)
+        return self.features.describe(identity, list(candidates.values()), group)
+
+
+def _likeness(word: _Word, marks: dict[int, str]) -> tuple[bytes, str]:
+    """Measures of how a candidate agrees with the word's relatives, and the word class that it takes."""
+    stem, tail = word.stem, min(word.tails, key=lambda tail: tail.disagreements(marks))
+    off_stem, off_tail = stem.disagreements(marks), tail.disagreements(marks)
+    measures = (
+        2 * len(stem.shared),
+        3 * (len(word.key) - len(stem.shared)),
+        stem.rank,
+        12 * min(off_stem, 2),
+        2 * len(tail.shared),
+        12 * min(off_tail, 2),
+    )
+    return bytes(measures), "" if off_tail else tail.word_class

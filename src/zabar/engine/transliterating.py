@@ -146,11 +146,9 @@ class ScriptProposer:
             return None
         first = candidates[0]
         level = known.get(first.form, no_pairs)[0]
-        group = ("common" if guesses is None else "rare" if known else "unknown") + " sole" * (
-            len(candidates) == 1
-        )
+        group = "common" if guesses is None else "rare" if known else "unknown"
         name, kin = key if level >= limits.attested else "", first.form if first.frequent else ""
-        return self.features.describe(name, kin, (min(level // 3, 3), bool(known)), candidates, group)
+        return self.features.describe((name, kin, (min(level // 3, 3), bool(known))), candidates, group)
 
 
 def open_proposer(

@@ -23,6 +23,14 @@ _TOKENS_A_BATCH = 2048
 _FEWEST_STEPS = 100
 _MEASURE_SCALE = 1 / 12
 _MIXERS = (1_000_003, 7_368_787)
+# Pairs that get a weight of their own: a neighbour's offset and number, and one of the candidate's numbers.
+_FORM, _ENDING, _CLASS = (1, 0), (5, 3), (9, 2)
+_CROSSES = [
+    (offset, neighbour[0], own[1])
+    for offset in (-1, 1)
+    for neighbour, own in ((_FORM, _FORM), (_ENDING, _FORM), (_FORM, _ENDING), (_CLASS, _FORM))
+]
+_CROSS_DROPOUT = 0.25
 
 
 def pair_slots(left: Any, right: Any, size: int) -> list[Any]:
@@ -70,6 +78,19 @@ class ChooserNetwork(nn.Module):
         self.fit, self.trust = nn.Linear(width, _EMBEDDING), nn.Linear(width, _JUDGE)
         self.measures = nn.Linear(2 * (features.measures + 4 * bool(len(pairs))), _JUDGE)
         self.judge = nn.Linear(_JUDGE, 1)
+        self.crosses = Table(settings.chooser_crosses, 1)
+
+    def _crossed(self, tokens: Tensor, places: Tensor, candidates: Tensor) -> Tensor:
+        """Weights for a candidate beside a neighbour, which remember what the dense layers are too small to."""
+        offsets, theirs, own = torch.tensor(_CROSSES, device=tokens.device).T
+        numbers = places[:, offsets + _REACH] * TOKEN_WIDTH + theirs
+        neighbours = functional.pad(tokens, (0, 0, 1, 0)).flatten()[numbers].long()
+        mixers = _MIXERS[0] + 7919 * torch.arange(len(_CROSSES), device=tokens.device)
+        rows = torch.fmod(((neighbours + 1) * mixers)[:, None] + candidates[:, :, own], len(self.crosses.weight))
+        weights: Tensor = self.crosses(rows)[:, :, 0]
+        if self.training:
+            return weights * (torch.rand(len(rows), 1, device=rows.device) > _CROSS_DROPOUT)
+        return weights
 
     def _pair_counts(self, forms: Tensor, neighbours: Tensor, present: Tensor) -> Tensor:
         """How often each form follows the two likeliest forms before it, and precedes those after it."""
@@ -116,8 +137,8 @@ class ChooserNetwork(nn.Module):
         measured = torch.cat([measured, measured - measured.amax(1, keepdim=True)], 2) * _MEASURE_SCALE
         judged = self.judge((self.measures(measured) + self.trust(context)[:, None]).relu())[:, :, 0]
         fitting = (self.candidate(own) * self.fit(context)[:, None]).sum(2)
-        scores: Tensor = (4 * judged + fitting).float() - 1e4 * padding
-        return scores
+        scores: Tensor = (4 * judged + fitting).float() + self._crossed(tokens, places, candidates)
+        return scores - 1e4 * padding
 
     def forward(
         self, tokens: Tensor, gaps: Tensor, doubtful: Tensor, candidates: Tensor, measures: Tensor

@@ -19,7 +19,7 @@ from zabar.engine.patterns import key_and_pattern, marks_at, written
 from zabar.engine.restoring import OWN_MEASURES, TITLE, MarkProposer, Thresholds, case_of
 from zabar.training.choices import out_of_fold_choices
 from zabar.training.chooser import Choices, train_chooser
-from zabar.training.counts import CountedLexicon, Counts, Form, Levels
+from zabar.training.counts import Counts, Form, Levels
 from zabar.training.loop import Progress
 from zabar.training.marked_text import MarkedText, house_form, read_marked_text, without_marks
 from zabar.training.recipe import Data, Recipe
@@ -29,6 +29,7 @@ from zabar.training.speller import Example, TrainedSpeller, train_speller
 # In levels: a form 64 times rarer than its key's commonest is taken for a slip.
 _TRUSTED_GAP, _UNTRUSTED_GAP = 12, 8
 _FIRST_CLASS = 0x22
+_FEWEST_CAPITALS = 0.005
 
 
 @dataclass
@@ -74,7 +75,7 @@ def _read_list(recipe: Recipe, path: Path, letters: set[str]) -> dict[Form, floa
 
 
 class Evidence:
-    """Every count in the lexicon. The columns are text groups, capitals, lists, then partial lines."""
+    """Every count in the lexicon. The columns are text groups, names, lists, then partial lines."""
 
     def __init__(
         self, recipe: Recipe, settings: EngineSettings, text: MarkedText, dictionary: Dictionary
@@ -86,9 +87,11 @@ class Evidence:
         self.lists: list[tuple[Data, dict[Form, float]]] = [
             (data, _read_list(recipe, path, letters)) for data, path in files
         ]
+        titled = np.array([case_of(token) == TITLE for token in corpus.types])[corpus.tokens]
         self.capitals = len(text.groups)
-        trusted = self.capitals + 1 + sum(data.trusted for data, _ in files)
-        columns = self.capitals + 1 + len(files) + bool(text.partial.any())
+        self.first_list = self.capitals + min(2, self.capitals) * bool(titled.mean() > _FEWEST_CAPITALS)
+        trusted = self.first_list + sum(data.trusted for data, _ in files)
+        columns = self.first_list + len(files) + bool(text.partial.any())
         levels = count_levels([settings.frequent, settings.attested, settings.certain]).tolist()
         self.thresholds = Thresholds(columns, trusted, *levels)
 
@@ -96,22 +99,25 @@ class Evidence:
         self.counts = counts = Counts(list(forms), columns, settings.folds)
         form_of = np.array([counts.number[form] if form else -1 for form in text.forms])[corpus.tokens]
         believed = corpus.per_token(corpus.line_weights > 0) & (form_of >= 0)
-        column_of = np.where(text.partial[corpus.tokens], columns - 1, corpus.per_token(corpus.line_groups))
-        titled = np.array([case_of(token) == TITLE for token in corpus.types])[corpus.tokens]
-        titled &= (corpus.gaps == gap_rows([" "])[0]) & (np.roll(form_of, 1) >= 0)
+        column_of = corpus.per_token(corpus.line_groups)
+        if self.first_list > self.capitals:
+            # A capital inside a sentence marks a name, which is not its lower-case twin.
+            titled &= (corpus.gaps == gap_rows([" "])[0]) & (np.roll(form_of, 1) >= 0)
+            column_of = np.where(titled, self.capitals + (column_of > 0), column_of)
+        column_of = np.where(text.partial[corpus.tokens], columns - 1, column_of)
         folds = corpus.per_token(corpus.line_folds)
         for fold in range(settings.folds):
             within = believed & (folds == fold)
             for column in np.unique(column_of[within]).tolist():
                 counts.add(column, form_of[within & (column_of == column)], folds=[fold])
-            counts.add(self.capitals, form_of[within & titled], folds=[fold])
-        for column, (_, counted) in enumerate(self.lists, self.capitals + 1):
+        for column, (_, counted) in enumerate(self.lists, self.first_list):
             counts.add(
                 column,
                 np.array([counts.number[form] for form in counted], int),
                 np.array([*counted.values()]),
             )
         self.in_dictionary = np.array([form in dictionary.classes for form in counts.forms])
+        self.marked = np.array([bool(pattern) for _, pattern in counts.forms])
 
     def _keep(self, levels: Levels) -> NDArray[np.bool_]:
         trusted = self.thresholds.trusted
@@ -119,27 +125,29 @@ class Evidence:
         behind = np.where(levels > 0, best - levels, 127)
         vouched = self.in_dictionary | (behind[:, :trusted] <= _TRUSTED_GAP).any(1)
         open_question = best[:, :trusted].max(1) < self.thresholds.certain
-        return np.asarray(vouched | (open_question & (behind[:, trusted:] <= _UNTRUSTED_GAP).any(1)))
+        # Beside a dictionary word, a list can only show that the bare letters are a foreign word too.
+        contested = self.counts.of_key(self.in_dictionary).astype(bool)
+        gap = np.where(contested, np.where(self.marked, -1, 0), _UNTRUSTED_GAP)[:, None]
+        return np.asarray(vouched | (open_question & (behind[:, trusted:] <= gap).any(1)))
 
-    def lexicon(self, without_fold: int | None = None) -> CountedLexicon:
-        return self.counts.without(without_fold, self._keep)
+    def lexicon(self, without_fold: int | None = None) -> Lexicon:
+        return self.counts.without(without_fold, self._keep).build()
 
 
 def speller_examples(
     evidence: Evidence, dictionary: Dictionary, settings: EngineSettings
 ) -> Iterator[Example]:
     """Rare words weigh nearly as much as common ones, since those are what the network is asked about."""
-    counts, capitals = evidence.counts, evidence.capitals
-    in_text = counts.total[:, :capitals].sum(1)
+    counts, marked, first_list = evidence.counts, evidence.marked, evidence.first_list
+    in_text, as_name = (counts.total[:, first:first_list].sum(1) for first in (0, evidence.capitals))
     weights = np.log1p(in_text.clip(max=20)) * in_text / counts.of_key(in_text).clip(1)
-    marked = np.array([bool(pattern) for _, pattern in counts.forms])
     known_keys = {key for key, _ in dictionary.classes}
     vouched = np.array([key in known_keys for key, _ in counts.forms]) | (counts.of_key(in_text) > 0)
     # A list's bare word may be careless typing, if the same letters are marked anywhere.
     credible = ~vouched & (marked | ~counts.of_key(marked).astype(bool))
-    for column, (data, _) in enumerate(evidence.lists, capitals + 1):
+    for column, (data, _) in enumerate(evidence.lists, first_list):
         weights = weights + data.weight * credible * (counts.total[:, column] > 0)
-    capitalized = np.where(in_text > 0, counts.total[:, capitals] / in_text.clip(1), 0.4).clip(0.05, 0.95)
+    capitalized = np.where(in_text > 0, as_name / in_text.clip(1), 0.4).clip(0.05, 0.95)
 
     def labels(form: Form) -> list[str]:
         marks = marks_at(form[1])
@@ -196,7 +204,7 @@ def train_restoring(
     text = read_marked_text(recipe, settings)
     dictionary = read_dictionary(recipe)
     evidence = Evidence(recipe, settings, text, dictionary)
-    lexicon, listed = evidence.lexicon().build(), None
+    lexicon, listed = evidence.lexicon(), None
     lexicon.trie.save(str(folder / LEXICON))
     if dictionary.classes:
         listed = Lexicon.build(

@@ -23,6 +23,7 @@ class EngineSettings:
     chooser_passes: float = 3.0
     chooser_width: int = 128
     chooser_rows: int = 65521
+    chooser_crosses: int = 262139
     chooser_dropout: float = 0.1
     style_dropout: float = 0.15
 
