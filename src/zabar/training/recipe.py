@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
@@ -15,6 +16,7 @@ from zabar.errors import InputError
 from zabar.files import read_lines
 from zabar.text.orthography import Orthography, known_orthographies, load_orthography
 from zabar.training.derive import derive_orthography
+from zabar.training.plain_recipe import recipe_for_folder
 
 KINDS = ("text", "counts", "words", "hunspell", "bigrams", "word_pairs", "sentence_pairs")
 T = TypeVar("T")
@@ -96,9 +98,8 @@ class Recipe:
         data = next((data for data, own in self.files("text") if own == path and data.held_back), None)
         for line in data.split(marked_lines(path))[0] if data else marked_lines(path):
             words = line.split() or [""]
-            if (len(words), key_of_word(words[0])) not in starts or self.sentence_key(
-                line
-            ) not in self.held_out:
+            suspect = (len(words), key_of_word(words[0])) in starts
+            if not (suspect and self.sentence_key(line) in self.held_out):
                 yield line
 
     def typed_settings(self, defaults: T) -> T:
@@ -148,23 +149,10 @@ class Recipe:
         )
 
 
-def _recipe_for_folder(folder: Path, language: str) -> dict[str, Any]:
-    """What `zabar prepare` wrote there, or else every text file."""
-    if (folder / "train.tsv").is_file():
-        typed_in_roman = language.endswith(".toml") or language.lower() in known_orthographies()
-        typed_in_roman = typed_in_roman and load_orthography(language).task == "transliterate"
-        return {
-            "data": [{"kind": "word_pairs" if typed_in_roman else "text", "files": "train.tsv"}],
-            "dev": [path.name for path in folder.glob("val.tsv")],
-            "exclude": [path.name for path in folder.glob("test.tsv")],
-        }
-    return {"data": [{"kind": "text", "files": "**/*.[tT][xX][tT]*", "held_back": 0.03}]}
-
-
 def _parsed(assignment: str) -> tuple[str, Any]:
     name, _, value = assignment.partition("=")
     try:
-        return name.strip(), tomllib.loads(f"value = {value}")["value"]
+        return name.strip(), tomllib.loads("value = " + re.sub(r"^\s*\.(?=\d+$)", "0.", value))["value"]
     except tomllib.TOMLDecodeError:
         return name.strip(), value
 
@@ -175,7 +163,7 @@ def read_recipe(
     """Read a TOML recipe, or with the name `text`, make one for `folder`. Overrides are `name=value`."""
     try:
         if recipe == "text":
-            spec = _recipe_for_folder(folder, language or "")
+            spec = recipe_for_folder(folder, language or "")
         else:
             spec = tomllib.loads("\n".join(read_lines(Path(recipe))))
             if str(spec.get("language")).endswith(".toml"):

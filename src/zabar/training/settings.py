@@ -1,7 +1,13 @@
 """What a recipe can set for zabar's own engine. docs/training.md explains each setting."""
 
+import math
 from dataclasses import dataclass
 from zlib import crc32
+
+from zabar.errors import InputError
+
+_LEAST = {"folds": 2, "candidates": 2}
+_SHARES = ("held_out", "speller_dropout", "chooser_dropout", "style_dropout", "chat_share")
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,14 @@ class EngineSettings:
     beam: int = 12
     letter_weight: float = 0.3
     word_weight: float = 0.3
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            least = _LEAST.get(name, 1 if isinstance(getattr(EngineSettings, name), int) else 0)
+            most = 1 if name in _SHARES else 16 if name == "candidates" else math.inf
+            if not least <= value <= most:
+                limit = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+                raise InputError(f"the setting {name} is {value}: give a number {limit}")
 
     def holds_out(self, word: str) -> bool:
         return crc32(word.encode()) % 1000 < self.held_out * 1000
