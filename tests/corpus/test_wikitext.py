@@ -83,6 +83,8 @@ def test_an_unfit_sentence_is_dropped_and_counted(prepare, dump, reason, sentenc
         "Celé kráľovstvo podľahlo po dlhom obliehaní r. 722 pred Kr. Asýrčanom z východu.",
         "Táto rieka (maď. Duna; nem. Donau, čo je známy názov) tečie cez desať štátov.",
         "Narodil sa 5. mája 1920 v Bratislave a žil tam až do konca 20. storočia.",
+        "Počas vojny slúžil ako dôstojník v 1. Československom armádnom zbore na východe.",
+        "Celej obrane nášho mesta vtedy velil plk. Novák, ktorý pochádzal z okr. Nitra a dobre ho poznal.",
         "Nemecký skladateľ Jürgen Müller navštívil naše mesto dvakrát za život.",
     ],
 )

@@ -1,8 +1,10 @@
 """Cuts paragraphs into sentences, and tells why a sentence is unfit for a corpus."""
 
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib.resources import files
 
 import py3langid
 import regex
@@ -13,8 +15,13 @@ from zabar.corpus.wikitext import HOLE
 from zabar.text.orthography import Orthography
 
 _CONTINUES = regex.compile(r"[\p{Ll},;:)\]–—-]")
-# An initial, a short abbreviation such as "Kr.", or question marks that stand for lost letters.
-_FALSE_END = regex.compile(r"(?:^|[\s(.])(?:\p{L}|\p{Lu}\p{Ll})\. ?$|\?\? ?$")
+# An initial, a short abbreviation such as "Kr.", an ordinal, or question marks that stand for lost letters.
+_FALSE_END = regex.compile(r"(?:^|[\s(.])(?:\p{L}|\p{Lu}\p{Ll})\. ?$|(?:^|[\s(])\d\d?\. ?$|\?\? ?$")
+_LAST_WORD = regex.compile(r"(?r)(\p{L}+)\. ?")
+_ABBREVIATIONS = {
+    code: frozenset(words.split())
+    for code, words in tomllib.loads((files(__package__) / "abbreviations.toml").read_text("utf-8")).items()
+}
 _WHOLE = regex.compile(r"[\"„“‚‘«»]?[\p{Lu}\p{Lo}\p{Lt}\d].*[^\s.,;:(]\p{STerm}[\"“”‘’«»]?")
 _MARKUP = regex.compile(r"[\[\]{}<>|=\\_*#^~]|&\w+;|://|www\.")
 _DAMAGED = regex.compile(r"\ufffd|\?\?|\?\p{L}|[\x80-\x9f]")
@@ -27,6 +34,13 @@ _LOW_DENSITY = 0.06
 _FOREIGN_MARGIN = 5.0
 
 
+def _may_go_on(sentence: str, orthography: Orthography) -> bool:
+    if _FALSE_END.search(sentence[-6:]):
+        return True
+    last = _LAST_WORD.match(sentence)
+    return bool(last and last[1].lower() in _ABBREVIATIONS.get(orthography.code, ()))
+
+
 def split_sentences(paragraph: str, orthography: Orthography) -> Iterator[str]:
     """sentencex's sentences, joined again where it may have cut at an abbreviation or inside brackets.
 
@@ -37,7 +51,7 @@ def split_sentences(paragraph: str, orthography: Orthography) -> Iterator[str]:
     sentence, depth = "", 0
     for index, piece in enumerate(pieces):
         inside_brackets = depth > 0 and index <= last_bracket
-        if sentence and not (inside_brackets or _CONTINUES.match(piece) or _FALSE_END.search(sentence[-6:])):
+        if sentence and not (inside_brackets or _CONTINUES.match(piece) or _may_go_on(sentence, orthography)):
             yield sentence.strip()
             sentence = ""
         sentence += piece
