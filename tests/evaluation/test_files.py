@@ -30,6 +30,42 @@ def test_the_targets_of_a_prepared_file_are_the_gold(write, scores):
     assert scores("-l", "sk", gold, "--predictions", write("p.txt", '"Áno."', "Uz ide."))["wer"] == 1 / 3
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["input\ttarget", '"""Ano."""\t"""Áno."""', "Uz ide.\tUž ide."],
+        ['"input"\t"target"', '"""Ano."""\t"""Áno."""', '"Uz ide."\t"Už ide."'],
+    ],
+)
+def test_a_prepared_file_that_a_spreadsheet_saved_again(write, scores, lines):
+    predictions = write("p.txt", '"Áno."', "Už ide.")
+    assert scores("-l", "sk", write("val.tsv", *lines), "--predictions", predictions)["wer"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("g.txt", ["mera dil\tمیرا دل\t", "kal aana\tکل آنا\t"]),
+        ("g.tsv", [" target \tid\t input", "میرا دل\t1\tmera dil", "کل آنا\t2\tkal aana"]),
+        ("g.csv", ["My test", "", '"Roman";"Urdu"', '"mera dil";"میرا دل"', '"kal aana";"کل آنا"']),
+    ],
+)
+def test_every_form_of_a_table_of_sentences_gives_the_same_scores(write, scores, name, lines):
+    found = scores("-l", "ur", write(name, *lines), "--predictions", write("p.txt", "میرا دل", "کال آنا"))
+    assert (found["token_exact"], found["wer"]) == (3 / 4, 1 / 4)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("kôň\t1,200", "in digits alone"), ('"kôň","12"', "in digits alone"), ("", "no Slovak words")],
+)
+def test_word_counts_that_would_be_misread_are_refused(write, refusal, row, message):
+    gold, counts = write("gold.txt", *GOLD), write("counts.tsv", row)
+    assert message in refusal(
+        "evaluate", "-l", "sk", gold, "--predictions", gold, "--report", "r.html", "--word-counts", counts
+    )
+
+
 @pytest.mark.parametrize("cut_short", ["Zajtra", ""])
 def test_a_line_cut_short_is_an_error_but_no_misalignment(write, scores, cut_short):
     found = scores(
@@ -48,6 +84,7 @@ def test_a_line_cut_short_is_an_error_but_no_misalignment(write, scores, cut_sho
         (GOLD[:2], "has 2 lines for the 3 of gold.txt, and nothing stands for gold line 3"),
         ([*GOLD, "Navyše."], "line 4 ('Navyše.') has no gold line"),
         ([], "has 0 lines"),
+        (["", "", ""], "has only empty texts"),
     ],
 )
 def test_lines_that_do_not_line_up_are_refused(write, refusal, lines, message):
@@ -79,6 +116,7 @@ def test_transliterated_sentences_out_of_order_are_refused(write, refusal):
         ("sk", "gold.txt", ["Nas kon bezi."], "has no Slovak marks"),
         ("sk", "gold.csv", ["number,sentence", "1,Áno."], "has no column 'text'"),
         ("sk", "gold.csv", ["id,text", "1,Áno, už ide."], "line 2: more cells than the header"),
+        ("ur", "gold.tsv", ["mera dil\tمیرا دل", "kal aana"], "line 2: give both"),
         ("ur", "gold.roman.txt", ["mera dil"], "give the .native. file"),
         ("ur", "gold.native.txt", ["میرا دل"], "cannot read gold.roman.txt"),
     ],

@@ -103,9 +103,15 @@ def test_what_is_no_rating_is_refused_with_its_line(write, refusal, rating):
     )
 
 
+def test_a_raters_own_average_is_no_item(write, run):
+    filled = write("a.csv", "item,input,rating", "A,uz,50", "B,kon,70", "Average,,60")
+    assert "items: 2, ratings: 2" in run("review", "score", filled)
+
+
 def test_sheets_and_keys_that_do_not_fit_are_refused(write, refusal):
     filled = sheet(write, "a.csv", 50, 60)
     assert "has no ratings" in refusal("review", "score", filled, sheet(write, "b.csv", "", ""))
+    assert "is empty" in refusal("review", "score", write("empty.csv"))
     assert "given twice" in refusal("review", "score", filled, filled)
     assert "has no item B" in refusal("review", "score", filled, "--key", write("k.json", '{"sk": ["A"]}'))
     assert "is no key" in refusal("review", "score", filled, "--key", filled)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from zabar.batch.shards import known_format
 from zabar.corpus.cleaning import make_pair, standardize
+from zabar.corpus.prepared import open_table
 from zabar.documents.formats import ending_of
-from zabar.documents.tables import column_key, listing, read_table
+from zabar.documents.tables import column_key, listing
 from zabar.errors import InputError, needs_extra
 from zabar.files import read_lines
 from zabar.text.orthography import Orthography
@@ -49,11 +50,7 @@ def _parquet_records(path: Path) -> Iterator[Record]:
 def _table_records(
     path: Path, names: list[str], encoding: str | None, orthography: Orthography
 ) -> Iterator[Record]:
-    # Quotation marks are text in what `zabar prepare` writes.
-    is_prepared = known_format(path) == "tsv" and next(read_lines(path, encoding), "").startswith(
-        "input\ttarget"
-    )
-    table = read_table(path, names or _USUAL_NAMES, encoding=encoding, quoted=not is_prepared)
+    table = open_table(path, names or _USUAL_NAMES, encoding)
     is_data = _is_data(table.header, orthography)
     header = [
         str(number) if is_data or not name.strip() or name in table.header[: number - 1] else name

@@ -4,14 +4,13 @@ import random
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from zabar.corpus.readers import sentence_pairs, word_pairs
 from zabar.errors import InputError
-from zabar.evaluation.rows import Row, read_rows
-from zabar.files import read_lines
+from zabar.evaluation.rows import Row, read_rows, read_sentence_table
 from zabar.text.orthography import Orthography
 
 Kind = Literal["marked", "lexicon", "sentences"]
@@ -103,8 +102,10 @@ def read_gold(path: str | Path, orthography: Orthography) -> Gold:
         gold = Gold.from_rows(read_rows(path))
     elif ".roman." in path.name:
         raise InputError(f"{path} is the Roman side: give the .native. file beside it")
-    elif ".native." in path.name or _holds_sentences(path):
+    elif ".native." in path.name:
         gold = Gold.from_sentences(sentence_pairs(path))
+    elif sentences := read_sentence_table(path, orthography):
+        gold = Gold.from_sentences(sentences)
     else:
         gold = Gold.from_words(pair[:2] for pair in word_pairs(path, orthography))
     references = [example.references[0] for example in gold.examples]
@@ -123,8 +124,3 @@ def read_inputs(path: Path, orthography: Orthography) -> Gold:
         return read_gold(path, orthography)
     kind: Kind = "marked" if orthography.task == "restore" else "sentences"
     return Gold(kind, Gold.from_rows(read_rows(path)).examples, str(path))
-
-
-def _holds_sentences(path: Path) -> bool:
-    rows = [line.split("\t") for line in islice(read_lines(path), 200) if "\t" in line]
-    return sum(all(" " in cell.strip() for cell in row) for row in rows) > len(rows) / 3

@@ -24,6 +24,8 @@ def read_predictions(
     A `translated` text has words of its own, so only its length is checked.
     """
     examples, rows = gold.examples, read_rows(path)
+    if rows and not any(row.text.strip() for row in rows):
+        raise InputError(f"{path} has only empty texts: give one line for each line of {gold.name}")
     if rows and rows[0].id is not None and examples[0].id is not None:
         rows = _by_id(path, rows, gold)
     elif len(filled := [row for row in rows if row.text.strip()]) == len(examples) or len(rows) != len(

@@ -48,11 +48,13 @@ class Summary:
 def read_sheet(path: Path) -> dict[str, float | None]:
     """The rating of each item, or None where the rater gave none."""
     table = read_table(path, ("item", "rating"))
-    item, rating = table.column("item"), table.column("rating")
+    if not table.header:
+        raise InputError(f"{path} is empty: give a filled copy of the sheet")
+    item, rating, typed = table.column("item"), table.column("rating"), table.find("input")
     ratings: dict[str, float | None] = {}
     for line, cells in table.rows:
         code, written = cells[item].strip().upper(), cells[rating].strip()
-        if not code:
+        if not code or (typed is not None and not cells[typed].strip()):
             continue  # a rater's note or average below the items
         if code in ratings:
             raise InputError(f"{path}, line {line}: the item {code} stands twice: keep one of its rows")
