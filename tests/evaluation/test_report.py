@@ -49,6 +49,13 @@ def test_errors_are_sorted_into_kinds(write, report):
     assert page.xpath("//del/text()") == ["on", "ó", "š"]
 
 
+def test_the_page_carries_a_font_for_kashmiri(write, report):
+    gold = write("gold.txt", "سُہ چھُ")
+    page = report("-l", "ks", gold, "--predictions", write("p.txt", "سہ چھ"))
+    assert "data:font/woff2;base64,d09GMg" in page.findtext(".//style")
+    assert "font-src data:" in page.xpath("string(//meta[@http-equiv]/@content)")
+
+
 def test_a_models_sources_and_confidence(table_model):
     model = table_model("sk", {"sud": {"súd": 3, "sud": 1}})
     trial, breakdown = (

@@ -10,9 +10,16 @@ from matplotlib.figure import Figure
 from zabar.evaluation.chapters import Chapter
 from zabar.evaluation.plots import calibration_plot, rendered, sweep_plot
 
+# Many machines have no font with Kashmiri's marks. In Naskh, stacked marks are easier to tell apart.
+_FONTS = {"Arabic": "noto-naskh-arabic.woff2", "Devanagari": "noto-sans-devanagari.woff2"}
+
+
+def _address(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
 
 def _image_address(figure: Figure) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(rendered(figure, "svg")).decode()
+    return _address("image/svg+xml", rendered(figure, "svg"))
 
 
 def report_page(chapters: Sequence[Chapter]) -> str:
@@ -21,9 +28,12 @@ def report_page(chapters: Sequence[Chapter]) -> str:
     )
     environment.filters["thousands"] = "{:,}".format
     template = environment.from_string((files(__package__) / "report.html").read_text(encoding="utf-8"))
+    orthography = chapters[0].result.trial.orthography
+    font = _FONTS.get(orthography.script)
     return template.render(
         chapters=chapters,
-        orthography=chapters[0].result.trial.orthography,
+        orthography=orthography,
+        font=font and _address("font/woff2", (files("zabar") / "fonts" / font).read_bytes()),
         calibration_image=lambda breakdown: _image_address(calibration_plot(breakdown)),
         sweep_image=lambda sweep: _image_address(sweep_plot([sweep])),
     )

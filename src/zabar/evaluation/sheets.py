@@ -8,6 +8,7 @@ from typing import NamedTuple
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from zabar.engine.model import Model
@@ -61,9 +62,9 @@ def workbook(items: Sequence[Item], orthography: Orthography) -> bytes:
     sheet.title = "ratings"
     sheet.append([_INSTRUCTION])
     sheet.append(list(_WIDTHS))
-    for heading, width in zip(sheet[2], _WIDTHS.values(), strict=True):
-        heading.font = Font(bold=True)
-        sheet.column_dimensions[heading.column_letter].width = width
+    for number, width in enumerate(_WIDTHS.values(), 1):
+        sheet.cell(2, number).font = Font(bold=True)
+        sheet.column_dimensions[get_column_letter(number)].width = width
     sheet.freeze_panes = "A3"
 
     plain = Alignment(wrap_text=True, vertical="top")

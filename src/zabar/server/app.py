@@ -57,6 +57,7 @@ def create_app(
     async def docs() -> FileResponse:
         return FileResponse(_STATIC / "docs.html")
 
+    app.mount("/static/fonts", StaticFiles(packages=[("zabar", "fonts")]))
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.mount("/swagger", StaticFiles(packages=[(_SWAGGER.__name__, "resources")]))
     return app
