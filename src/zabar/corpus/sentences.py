@@ -30,6 +30,7 @@ _QUOTATION = regex.compile(r"[„“\"«»]([^„“”\"«»]{25,})[“”\"«�
 _FOREIGN_LATIN = regex.compile(r"[\p{Latin}--\p{ASCII}]", regex.V1)
 _LONGEST_WITHOUT_MARKS = 100
 _LOW_DENSITY = 0.06
+_TELLING_START = 100
 # In py3langid's log likelihood. Names alone tip a sentence of the language towards a neighbour by less.
 _FOREIGN_MARGIN = 5.0
 
@@ -67,6 +68,9 @@ def _is_balanced(text: str) -> bool:
 
 @lru_cache(16)
 def _is_foreign(text: str, orthography: Orthography) -> bool:
+    # The usual case, and much quicker than ranking the whole text.
+    if py3langid.classify(text[:_TELLING_START])[0] == orthography.code:
+        return False
     scores = dict(py3langid.rank(text))
     if orthography.code not in scores:
         return not orthography.has_marks(text)
@@ -106,7 +110,11 @@ class SentenceFilter:
             return None
         if self._lacks_marks(pair, paragraph):
             # Dropped either way, so one look at the paragraph will do to tell why.
-            return "foreign_language" if _is_foreign(paragraph[:100], self.orthography) else "unmarked"
+            return (
+                "foreign_language"
+                if _is_foreign(paragraph[:_TELLING_START], self.orthography)
+                else "unmarked"
+            )
         if any(_is_foreign(text, self.orthography) for text in self._suspects(pair)):
             return "foreign_language"
         return None
