@@ -1,8 +1,10 @@
 """Cuts paragraphs into sentences, and tells why a sentence is unfit for a corpus."""
 
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib.resources import files
 
 import py3langid
 import regex
@@ -13,8 +15,13 @@ from zabar.corpus.wikitext import HOLE
 from zabar.text.orthography import Orthography
 
 _CONTINUES = regex.compile(r"[\p{Ll},;:)\]–—-]")
-# An initial, a short abbreviation such as "Kr.", or question marks that stand for lost letters.
-_FALSE_END = regex.compile(r"(?:^|[\s(.])(?:\p{L}|\p{Lu}\p{Ll})\. ?$|\?\? ?$")
+# An initial, a short abbreviation such as "Kr.", an ordinal, or question marks that stand for lost letters.
+_FALSE_END = regex.compile(r"(?:^|[\s(.])(?:\p{L}|\p{Lu}\p{Ll})\. ?$|(?:^|[\s(])\d\d?\. ?$|\?\? ?$")
+_LAST_WORD = regex.compile(r"(?r)(\p{L}+)\. ?")
+_ABBREVIATIONS = {
+    code: frozenset(words.split())
+    for code, words in tomllib.loads((files(__package__) / "abbreviations.toml").read_text("utf-8")).items()
+}
 _WHOLE = regex.compile(r"[\"„“‚‘«»]?[\p{Lu}\p{Lo}\p{Lt}\d].*[^\s.,;:(]\p{STerm}[\"“”‘’«»]?")
 _MARKUP = regex.compile(r"[\[\]{}<>|=\\_*#^~]|&\w+;|://|www\.")
 _DAMAGED = regex.compile(r"\ufffd|\?\?|\?\p{L}|[\x80-\x9f]")
@@ -23,8 +30,16 @@ _QUOTATION = regex.compile(r"[„“\"«»]([^„“”\"«»]{25,})[“”\"«�
 _FOREIGN_LATIN = regex.compile(r"[\p{Latin}--\p{ASCII}]", regex.V1)
 _LONGEST_WITHOUT_MARKS = 100
 _LOW_DENSITY = 0.06
+_TELLING_START = 100
 # In py3langid's log likelihood. Names alone tip a sentence of the language towards a neighbour by less.
 _FOREIGN_MARGIN = 5.0
+
+
+def _may_go_on(sentence: str, orthography: Orthography) -> bool:
+    if _FALSE_END.search(sentence[-6:]):
+        return True
+    last = _LAST_WORD.match(sentence)
+    return bool(last and last[1].lower() in _ABBREVIATIONS.get(orthography.code, ()))
 
 
 def split_sentences(paragraph: str, orthography: Orthography) -> Iterator[str]:
@@ -37,7 +52,7 @@ def split_sentences(paragraph: str, orthography: Orthography) -> Iterator[str]:
     sentence, depth = "", 0
     for index, piece in enumerate(pieces):
         inside_brackets = depth > 0 and index <= last_bracket
-        if sentence and not (inside_brackets or _CONTINUES.match(piece) or _FALSE_END.search(sentence[-6:])):
+        if sentence and not (inside_brackets or _CONTINUES.match(piece) or _may_go_on(sentence, orthography)):
             yield sentence.strip()
             sentence = ""
         sentence += piece
@@ -53,6 +68,9 @@ def _is_balanced(text: str) -> bool:
 
 @lru_cache(16)
 def _is_foreign(text: str, orthography: Orthography) -> bool:
+    # The usual case, and much quicker than ranking the whole text.
+    if py3langid.classify(text[:_TELLING_START])[0] == orthography.code:
+        return False
     scores = dict(py3langid.rank(text))
     if orthography.code not in scores:
         return not orthography.has_marks(text)
@@ -92,7 +110,11 @@ class SentenceFilter:
             return None
         if self._lacks_marks(pair, paragraph):
             # Dropped either way, so one look at the paragraph will do to tell why.
-            return "foreign_language" if _is_foreign(paragraph[:100], self.orthography) else "unmarked"
+            return (
+                "foreign_language"
+                if _is_foreign(paragraph[:_TELLING_START], self.orthography)
+                else "unmarked"
+            )
         if any(_is_foreign(text, self.orthography) for text in self._suspects(pair)):
             return "foreign_language"
         return None
