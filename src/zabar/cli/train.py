@@ -52,7 +52,20 @@ def echo_scores(manifest: Manifest) -> None:
     metavar="NAME=VALUE",
     help="Change one of the recipe's settings; repeatable.",
 )
-def train(recipe: str, data: Path, output: Path, language: str | None, overrides: tuple[str, ...]) -> None:
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="TEXT",
+    help="Leave out the recipe's data with this in its name, to score on a source never seen; repeatable.",
+)
+def train(
+    recipe: str,
+    data: Path,
+    output: Path,
+    language: str | None,
+    overrides: tuple[str, ...],
+    without: tuple[str, ...],
+) -> None:
     """Train a model. Run the same command again to resume.
 
     RECIPE is a recipe file, or the word `text` to train on a folder of marked .txt files or on what
@@ -65,7 +78,7 @@ def train(recipe: str, data: Path, output: Path, language: str | None, overrides
     from zabar.training.card import write_card
     from zabar.training.recipe import read_recipe
 
-    read = read_recipe(recipe, data, language, overrides)
+    read = read_recipe(recipe, data, language, overrides).without(without)
     if read.backend == "engine":
         with needs_extra("train"):
             from zabar.training.train import train_engine

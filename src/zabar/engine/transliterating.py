@@ -24,7 +24,7 @@ OWN_MEASURES = 7
 
 _STRETCHED = re.compile(r"([aeiou])\1{2,}|(.)\2{2,}")
 _WORDS_A_SEARCH = 192
-_WORST_GAP = 7.0
+_WORST_GAP = 9.0
 _NOT_FOUND = 125
 
 

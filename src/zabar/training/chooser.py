@@ -24,11 +24,12 @@ _FEWEST_STEPS = 100
 _MEASURE_SCALE = 1 / 12
 _MIXERS = (1_000_003, 7_368_787)
 # Pairs that get a weight of their own: a neighbour's offset and number, and one of the candidate's numbers.
-_FORM, _ENDING, _CLASS = (1, 0), (5, 3), (9, 2)
+_NAME, _ENDING, _CLASS = 3, 5, 9
+_OWN_FORM, _OWN_ENDING = 1, 3
 _CROSSES = [
-    (offset, neighbour[0], own[1])
+    (offset, *pair)
     for offset in (-1, 1)
-    for neighbour, own in ((_FORM, _FORM), (_ENDING, _FORM), (_FORM, _ENDING), (_CLASS, _FORM))
+    for pair in ((_NAME, _OWN_FORM), (_ENDING, _OWN_FORM), (_CLASS, _OWN_FORM), (_NAME, _OWN_ENDING))
 ]
 _CROSS_DROPOUT = 0.25
 

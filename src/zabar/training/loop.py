@@ -63,6 +63,8 @@ def fit(
         network.load_state_dict(state.pop("network"))
         for optimizer, saved in zip(optimizers, state.pop("optimizers"), strict=True):
             optimizer.load_state_dict(saved)
+    # Tiny gradients would otherwise put a CPU on its slow path.
+    torch.set_flush_denormal(True)
     saved_at = time.monotonic()
     network.train()
     for step in progress(range(state["step"], steps), checkpoint.stem):
@@ -91,6 +93,7 @@ def fit(
             with atomic_write(checkpoint) as file:
                 torch.save(state | current, file)
             saved_at = time.monotonic()
+    torch.set_flush_denormal(False)
     if state["best"] is not None:
         network.load_state_dict(state["best"])
     network.eval()

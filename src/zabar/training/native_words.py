@@ -11,7 +11,7 @@ from zabar.engine.lexicon import count_levels
 from zabar.training.chooser import pair_slots
 
 # Being in a word list at all is worth this many levels.
-_LISTED = 6
+_LISTED = 24
 _SLOTS_AN_ENTRY = 4
 
 

@@ -107,9 +107,9 @@ class PairData:
         first, second = pair.split()
         return count + whole > 1 + self.bigrams.get((first, second), 0)
 
-    def _is_held_out(self, data: Data, pair: Pair) -> bool:
+    def _is_held_out(self, pair: Pair) -> bool:
         """Kept from the character network, so that the context network sees how it does on new words."""
-        return data.trusted and self._settings.holds_out(pair[1])
+        return self._settings.holds_out(pair[1])
 
     def _build_corpus(self, recipe: Recipe) -> None:
         chance, settings = self._chance, self._settings
@@ -120,7 +120,7 @@ class PairData:
             alone = [
                 Line([pair], ["", ""])
                 for pair in sorted(pairs, key=lambda pair: pair[1])
-                if self._is_held_out(data, pair)
+                if data.trusted and self._is_held_out(pair)
             ]
             builder.add_file(alone, _ALONE, 2 * data.weight)
         weight = max((data.weight for data, _ in recipe.files("sentence_pairs")), default=1.0)
@@ -157,11 +157,12 @@ class PairData:
         pair_of = np.array([self._pairs.number[pair] if pair else -1 for pair in typed])[corpus.tokens]
         word_of = np.array([self._words.number[word] if word else -1 for word in natives])[corpus.tokens]
         groups, folds = corpus.per_token(corpus.line_groups), corpus.per_token(corpus.line_folds)
+        # Chat spellings made from a held-out pair would give it away.
+        real = {native for _, native in self._in_sentences}
+        fair = np.array([bool(p and (p[1] in real or not self._is_held_out(p))) for p in typed])[corpus.tokens]
         for fold in range(settings.folds):
             for group in (_SENTENCES, _CHAT):
-                self._pairs.add(
-                    group, pair_of[(folds == fold) & (groups == group) & (pair_of >= 0)], folds=[fold]
-                )
+                self._pairs.add(group, pair_of[(folds == fold) & (groups == group) & fair], folds=[fold])
             running = np.isin(groups, (_SENTENCES, _ROMANIZED))
             self._words.add(0, word_of[(folds == fold) & running & (word_of >= 0)], folds=[fold])
         for column, (data, pairs) in enumerate(self._listed, 2):
@@ -169,7 +170,7 @@ class PairData:
                 np.array([self._pairs.number[pair] for pair in pairs], int),
                 np.array([*pairs.values()], float),
             )
-            held_out = np.array([self._is_held_out(data, pair) for pair in pairs], bool)
+            held_out = np.array([self._is_held_out(pair) for pair in pairs], bool)
             self._pairs.add(column, numbers[~held_out], counts[~held_out])
             self._pairs.add(column, numbers[held_out], counts[held_out], folds=range(settings.folds))
         for column, counted in enumerate(lists, 1):
@@ -196,22 +197,26 @@ class PairData:
         return {word: level for (word, _), level in zip(self._words.forms, levels, strict=True) if level}
 
     def spelled_words(self) -> Iterator[str]:
-        return (
-            pair[1] for data, pairs in self._listed for pair in pairs if not self._is_held_out(data, pair)
-        )
+        return (pair[1] for _, pairs in self._listed for pair in pairs if not self._is_held_out(pair))
 
     def speller_examples(self) -> list[Example]:
         weights: defaultdict[Pair, float] = defaultdict(float)
+        mined: set[Pair] = set()
         for data, pairs in self._listed:
+            mined |= set() if data.trusted else pairs.keys() - weights.keys()
             for pair, count in pairs.items():
-                weights[pair] += data.weight * math.sqrt(count) * (not self._is_held_out(data, pair))
+                weights[pair] += data.weight * math.sqrt(count) * (not self._is_held_out(pair))
         for pair, count in self._in_sentences.items():
             if count > 1 or " " in pair[1]:
                 weights[pair] += math.sqrt(count)
         for (roman, native), weight in list(weights.items()) if self._settings.chat_share else ():
             for _ in range(1 + 2 * (weight > 2)):
                 chat = roman_key(chat_spelling(roman, self._chance)), native
+                if (roman, native) in mined and chat not in weights:
+                    mined.add(chat)
                 weights[chat] += weight * self._settings.chat_share / (1 + 2 * (weight > 2))
         used = [pair for pair, weight in weights.items() if weight]
         aligned = zip(used, LetterAligner(used).labels(used), strict=True)
-        return [Example(pair[0], labels, weights[pair]) for pair, labels in aligned if labels]
+        return [
+            Example(pair[0], labels, weights[pair], style=pair in mined) for pair, labels in aligned if labels
+        ]

@@ -69,6 +69,15 @@ class Recipe:
     def files(self, *kinds: str) -> list[tuple[Data, Path]]:
         return [(data, path) for data in self.data if data.kind in kinds for path in self.paths(data.files)]
 
+    def without(self, parts: Iterable[str]) -> "Recipe":
+        """The recipe less the data whose `files` contain one of these texts."""
+        data = self.data
+        for part in parts:
+            if not any(part in entry.files for entry in self.data):
+                raise InputError(f"none of the recipe's files has {part!r} in its name: check --without")
+            data = tuple(entry for entry in data if part not in entry.files)
+        return replace(self, data=data)
+
     @property
     def dev_files(self) -> list[Path]:
         return [path for pattern in self.dev for path in self.paths(pattern)]

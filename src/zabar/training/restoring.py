@@ -24,7 +24,7 @@ from zabar.training.loop import Progress
 from zabar.training.marked_text import MarkedText, house_form, read_marked_text, without_marks
 from zabar.training.recipe import Data, Recipe
 from zabar.training.settings import EngineSettings
-from zabar.training.speller import Example, TrainedSpeller, train_speller
+from zabar.training.speller import STYLES, Example, TrainedSpeller, train_speller
 
 # In levels: a form 64 times rarer than its key's commonest is taken for a slip.
 _TRUSTED_GAP, _UNTRUSTED_GAP = 12, 8
@@ -134,6 +134,12 @@ class Evidence:
         return self.counts.without(without_fold, self._keep).build()
 
 
+def _style_of(counts: NDArray[np.float32], first_list: int) -> NDArray[np.intp]:
+    """For each form, the column of text that has it most, or else the first list that has it."""
+    in_text = counts[:, :first_list]
+    return np.where(in_text.any(1), in_text.argmax(1), (counts > 0).argmax(1)) % (STYLES - 1)
+
+
 def speller_examples(
     evidence: Evidence, dictionary: Dictionary, settings: EngineSettings
 ) -> Iterator[Example]:
@@ -153,15 +159,19 @@ def speller_examples(
         marks = marks_at(form[1])
         return [marks.get(at, "") for at in range(len(form[0]))]
 
-    for form, weight, share in zip(counts.forms, weights.tolist(), capitalized.tolist(), strict=True):
+    # The speller is to write as the first group and the dictionary do, not as old books or another language.
+    own = (counts.total[:, 0] > 0) | (counts.total[:, evidence.capitals] > 0) * (first_list > evidence.capitals)
+    styles = np.where(own | (evidence.in_dictionary & (as_name == 0)), 0, _style_of(counts.total, first_list))
+    weights = weights * np.where(own & ~evidence.in_dictionary, settings.speller_focus, 1)
+    columns = weights.tolist(), capitalized.tolist(), styles.tolist()
+    for form, weight, share, style in zip(counts.forms, *columns, strict=True):
         if weight > 0.02 and (form[0] in known_keys or not settings.holds_out(form[0])):
-            yield Example(form[0], labels(form), weight, share)
+            yield Example(form[0], labels(form), weight, share, style)
     for form, weight in dictionary.weights.items():
         # A sample of the forms stands for them all, in far less memory.
         if crc32("".join(form).encode()) % 1000 < 2000 * weight:
-            yield Example(
-                form[0], labels(form), max(weight, 0.5), 0.95 if ord(dictionary.classes[form]) & 1 else 0.05
-            )
+            is_name = ord(dictionary.classes[form]) & 1
+            yield Example(form[0], labels(form), max(weight, 0.5), 0.05 + 0.9 * is_name, (STYLES - 1) * is_name)
 
 
 def restoring_choices(

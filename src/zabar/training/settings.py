@@ -6,8 +6,8 @@ from zlib import crc32
 
 from zabar.errors import InputError
 
-_LEAST = {"folds": 2, "candidates": 2}
-_SHARES = ("held_out", "speller_dropout", "chooser_dropout", "style_dropout", "chat_share")
+_LEAST = {"folds": 2, "candidates": 2, "speller_rows": 0}
+_SHARES = ("held_out", "speller_dropout", "speller_noise", "chooser_dropout", "style_dropout", "chat_share")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class EngineSettings:
     speller_layers: int = 1
     speller_rows: int = 65521
     speller_dropout: float = 0.3
+    speller_noise: float = 0.0
+    speller_focus: float = 1.0
 
     chooser_passes: float = 3.0
     chooser_width: int = 128
@@ -35,8 +37,8 @@ class EngineSettings:
 
     chat_share: float = 0.25
     beam: int = 12
-    letter_weight: float = 0.3
-    word_weight: float = 0.3
+    letter_weight: float = 0.1
+    word_weight: float = 0.12
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

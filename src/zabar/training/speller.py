@@ -24,6 +24,7 @@ _EMBEDDING = 32
 _LETTERS_A_BATCH = 1024
 _FEWEST_STEPS = 150
 _IMPOSSIBLE = -30.0
+STYLES = 16
 
 
 class Example(NamedTuple):
@@ -32,6 +33,8 @@ class Example(NamedTuple):
     weight: float = 1.0
     capitalized: float = 0.0
     """How often the word is written with a capital."""
+    style: int = 0
+    """Words of other styles teach what they share with the first, which is the one that is exported."""
 
 
 class SpellerNetwork(nn.Module):
@@ -46,24 +49,24 @@ class SpellerNetwork(nn.Module):
         super().__init__()
         letters, labels = allowed.shape
         width = settings.speller_width
-        self.best, self.rows, self.dropout = (
-            min(best, labels),
-            settings.speller_rows,
-            settings.speller_dropout,
-        )
+        self.best, self.rows, self.dropout = min(best, labels), settings.speller_rows, settings.speller_dropout
         self.register_buffer("allowed", _IMPOSSIBLE * ~allowed)
         self.register_buffer("agreeing", _IMPOSSIBLE * ~agreeing)
         offsets = torch.arange(-_REACH, _REACH + 1)[:, None]
         inside = torch.cat([(offsets >= first) & (offsets <= last) for first, last in _WINDOWS], 1)
         self.register_buffer("multipliers", (torch.randint(1, 1 << 30, inside.shape) * inside).double())
-        self.letter, self.hint, self.case = (nn.Embedding(n, _EMBEDDING) for n in (letters, len(agreeing), 2))
-        nn.init.zeros_(self.hint.weight)
-        nn.init.zeros_(self.case.weight)
+        sizes = letters, len(agreeing), 2, STYLES
+        self.letter, self.hint, self.case, self.style = (nn.Embedding(size, _EMBEDDING) for size in sizes)
+        for embedding in (self.hint, self.case, self.style):
+            nn.init.zeros_(embedding.weight)
+        self.noise = nn.Dropout(settings.speller_noise)
         self.grams = Table(self.rows, _EMBEDDING)
-        self.lstm = nn.LSTM(2 * _EMBEDDING, width, settings.speller_layers, bidirectional=True)
+        layers, inputs = settings.speller_layers, _EMBEDDING * (1 + bool(self.rows))
+        between = settings.speller_noise * (layers > 1)
+        self.lstm = nn.LSTM(inputs, width, layers, bidirectional=True, dropout=between)
         self.label = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, labels))
 
-    def log_probabilities(self, letters: Tensor, hints: Tensor, case: Tensor) -> Tensor:
+    def _gram_rows(self, letters: Tensor) -> Tensor:
         around = torch.arange(letters.shape[1])[:, None] + torch.arange(2 * _REACH + 1)
         windows = functional.pad(letters, (_REACH, _REACH))[:, around]
         rows = torch.fmod((windows.double() @ self.multipliers).long(), self.rows)
@@ -72,15 +75,20 @@ class SpellerNetwork(nn.Module):
             chance = torch.rand(len(rows), 1, 1, device=rows.device) * 2 * self.dropout
             longer = torch.linspace(0.4, 1.6, len(_WINDOWS), device=rows.device)
             rows = rows * (torch.rand(rows.shape, device=rows.device) > chance * longer)
-        own = self.letter(letters) + self.hint(hints) + self.case(case)[:, None]
-        states = self.lstm(torch.cat([own, self.grams(rows)], 2).transpose(0, 1))[0].transpose(0, 1)
-        scores: Tensor = self.label(states).float() + functional.embedding(letters, self.allowed)
+        return rows
+
+    def log_probabilities(self, letters: Tensor, hints: Tensor, case: Tensor, style: Tensor) -> Tensor:
+        inputs = self.letter(letters) + self.hint(hints) + (self.case(case) + self.style(style))[:, None]
+        if self.rows:
+            inputs = torch.cat([inputs, self.noise(self.grams(self._gram_rows(letters)))], 2)
+        states = self.lstm(inputs.transpose(0, 1))[0].transpose(0, 1)
+        scores: Tensor = self.label(self.noise(states)).float() + functional.embedding(letters, self.allowed)
         if len(self.agreeing) > 1:
             scores = scores + functional.embedding(hints, self.agreeing)
         return scores.log_softmax(2)
 
     def forward(self, letters: Tensor, hints: Tensor, case: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        everything = self.log_probabilities(letters, hints, case)
+        everything = self.log_probabilities(letters, hints, case, torch.zeros(1, dtype=torch.long))
         best = everything.topk(self.best, 2)
         return everything, best.values, best.indices
 
@@ -137,8 +145,9 @@ def train_speller(
         )
         usable = (targets >= 0).all(1) & allowed.numpy()[keys, targets].all(1)
         weights = np.cumsum(np.array([example.weight for example in group]) * usable)
-        buckets.append((keys, targets, weights, np.array([example.capitalized for example in group])))
-    masses = np.array([weights[-1] * keys.shape[1] for keys, _, weights, _ in buckets])
+        capitalized, styles = (np.array([e.capitalized for e in group]), np.array([e.style for e in group], np.int64))
+        buckets.append((keys, targets, weights, capitalized, styles))
+    masses = np.array([weights[-1] * keys.shape[1] for keys, _, weights, *_ in buckets])
 
     torch.manual_seed(seed)
     device = best_device()
@@ -146,7 +155,8 @@ def train_speller(
 
     def loss_at(step: int) -> Tensor:
         random = np.random.default_rng([seed, step])
-        keys, targets, weights, capitalized = buckets[random.choice(len(buckets), p=masses / masses.sum())]
+        bucket = random.choice(len(buckets), p=masses / masses.sum())
+        keys, targets, weights, capitalized, styles = buckets[bucket]
         size = _LETTERS_A_BATCH // keys.shape[1] + 1
         chosen = np.searchsorted(weights, random.random(size) * weights[-1], side="right")
         gold, habit = targets[chosen], random.random((size, 1))
@@ -154,7 +164,7 @@ def train_speller(
         if omitted:
             hints = np.where((habit > 0.92) & (random.random(gold.shape) < 0.5), gold, hints)
         case = (random.random(size) < capitalized[chosen]).astype(np.int64)
-        inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case))
+        inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case, styles[chosen]))
         predicted = network.log_probabilities(*inputs).flatten(0, 1)
         return functional.nll_loss(predicted, torch.from_numpy(gold).to(device).flatten())
 
