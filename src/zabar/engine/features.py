@@ -24,6 +24,8 @@ _pack_token = struct.Struct("<5i").pack
 _pack_three = struct.Struct("<3i").pack
 _SPACES, _DIGITS, _LETTERS = re.compile(r"\s+"), re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _HASH_MASK = (1 << 30) - 1
+# A longer ending would all but name a rare word, and the network would learn its examples by heart.
+_RARE_ENDING = 3
 
 
 def form_hash(form: str) -> int:
@@ -97,7 +99,7 @@ class Features:
         hashed = form_hash(first)
         rows = crc32(name.encode(), 7) % self.rows, crc32(kin.encode(), 8) % self.rows
         header = _pack_token(count, hashed, form_hash(second) if second else hashed, *rows)
-        return header + self._endings(first[-4:]) + self._kinds(shape, *classes)
+        return header + self._endings(first[-4:] if name else first[-_RARE_ENDING:]) + self._kinds(shape, *classes)
 
     def describe_sole(
         self, identity: Identity, text: str, form: str, source: Source, word_class: str, group: str
@@ -115,7 +117,7 @@ class Features:
         for _, form, _, frequent, kind, measures in candidates:
             hashed = form_hash(form)
             ids = _pack_three(hashed, hashed % rows if frequent else 0, crc32(kind.encode(), 6) % rows)
-            packed += ids, self._endings(form[-4:]), measures
+            packed += ids, self._endings(form[-4:] if frequent else form[-_RARE_ENDING:]), measures
         return Described(texts, sources, group, token, b"".join(packed).ljust(self._padded_size, b"\0"))
 
     def describe_other(self, token: str) -> Described:

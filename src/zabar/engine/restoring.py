@@ -15,6 +15,8 @@ from zabar.text.orthography import Orthography
 LOWER, TITLE, UPPER = range(3)
 OWN_MEASURES = 13
 """How many measures a candidate has besides its counts."""
+MARKED_LETTERS = 3
+"""Which of them counts the marked letters, in threes."""
 
 _FLIPPED_LETTERS = 3
 _WORST_MARGIN = 5.0
@@ -201,7 +203,7 @@ class MarkProposer:
         key, level, frequent = word.key, word.level, self.thresholds.frequent
         patterns = self._offered(word)
         shape = word.case, min(level // 4, 3), bool(word.classes), bool(word.counts), patterns[0] == ""
-        identity = key if level >= frequent else "", key[:4], shape
+        identity = key if level >= frequent else "", key[:4] if word.classes or level >= frequent else "", shape
         group = "unknown" if word.costs else "rare" if level < frequent else "common"
         candidates: dict[str, Candidate] = {}
         for rank, pattern in enumerate(patterns):

@@ -12,6 +12,8 @@ from zabar.training.chooser import Choices
 from zabar.training.loop import Progress
 from zabar.training.tokens import TokenCorpus
 
+_REPEAT_DISCOUNT = 0.7
+
 
 def out_of_fold_choices(
     corpus: TokenCorpus,
@@ -29,6 +31,7 @@ def out_of_fold_choices(
     tokens: list[NDArray[np.int32]] = []
     candidates: list[NDArray[Any]] = []
     right: list[NDArray[np.bool_]] = []
+    weights: list[NDArray[np.float32]] = []
     for fold in progress(range(int(folds.max()) + 1), "candidates"):
         proposer = proposer_without(fold)
         types, cases = np.unique(corpus.tokens[folds == fold], return_inverse=True)
@@ -38,9 +41,12 @@ def out_of_fold_choices(
         tokens.append(proposer.features.token_table(described))
         candidates.append(proposer.features.candidate_table(described))
         right.append(np.zeros((len(types), proposer.features.most), np.bool_))
+        # A novel's hero is one unknown name, however often he appears.
+        common = np.array([proposal.group.startswith("common") for proposal in described], np.bool_)
+        weights.append(np.where(common, 1, np.bincount(cases) ** -_REPEAT_DISCOUNT).astype(np.float32))
         for case, (number, proposal) in enumerate(zip(types.tolist(), described, strict=True)):
             if len(proposal.forms) > 1 and not all(verdicts := is_right(number, proposal)):
                 right[-1][case, : len(verdicts)] = verdicts
     table = np.concatenate(tokens)
     rows = (np.cumsum(table[:, 0] > 1) - 1).astype(np.int32)
-    return Choices(corpus, case_of_token, table, rows, np.concatenate(candidates), np.concatenate(right))
+    return Choices(corpus, case_of_token, table, rows, *map(np.concatenate, (candidates, right, weights)))

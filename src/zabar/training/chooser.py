@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from zabar.engine.features import CANDIDATE_WIDTH, GAP_ROWS, TOKEN_HEADER, TOKEN_WIDTH, Features
+from zabar.engine.restoring import MARKED_LETTERS
 from zabar.training.loop import Progress, best_device, fit
 from zabar.training.settings import EngineSettings
 from zabar.training.tables import Table, export, optimizers
@@ -21,6 +22,7 @@ _EMBEDDING = 32
 _JUDGE = 32
 _TOKENS_A_BATCH = 2048
 _FEWEST_STEPS = 100
+_FOCUS_FROM = 0.7
 _MEASURE_SCALE = 1 / 12
 _MIXERS = (1_000_003, 7_368_787)
 # Pairs that get a weight of their own: a neighbour's offset and number, and one of the candidate's numbers.
@@ -52,6 +54,8 @@ class Choices:
     candidates: NDArray[Any]
     right: NDArray[np.bool_]
     """For each case, which candidates are right. None are where there is nothing to learn."""
+    weights: NDArray[np.float32]
+    """Of each use of a case."""
 
 
 class ChooserNetwork(nn.Module):
@@ -64,7 +68,7 @@ class ChooserNetwork(nn.Module):
     ) -> None:
         super().__init__()
         width = settings.chooser_width
-        self.dropout = settings.chooser_dropout
+        self.dropout, self.mark_bonus = settings.chooser_dropout, settings.mark_bonus
         self.register_buffer("pairs", torch.from_numpy(pairs), persistent=False)
         self.token, self.candidate = Table(features.rows, _EMBEDDING), Table(features.rows, _EMBEDDING)
         self.gap_before, self.gap_after = (
@@ -145,7 +149,10 @@ class ChooserNetwork(nn.Module):
         self, tokens: Tensor, gaps: Tensor, doubtful: Tensor, candidates: Tensor, measures: Tensor
     ) -> Tensor:
         default_style = torch.zeros(1, dtype=torch.long)
-        return self.scores(tokens, gaps, doubtful, candidates, measures, default_style).softmax(1)
+        scores = self.scores(tokens, gaps, doubtful, candidates, measures, default_style)
+        if self.mark_bonus:
+            scores = scores + self.mark_bonus / 3 * measures[:, :, MARKED_LETTERS].float()
+        return scores.softmax(1)
 
 
 def train_chooser(
@@ -160,9 +167,11 @@ def train_chooser(
     """The network as ONNX. It is told each line's group in training; later, all text is of the first."""
     corpus = choices.corpus
     lengths = np.diff(corpus.line_starts)
-    weights = np.cumsum(corpus.line_weights)
+    early = np.cumsum(corpus.line_weights)
+    late = np.cumsum(corpus.line_weights * np.where(corpus.line_groups == 0, settings.chooser_focus, 1))
     tokens_a_pass = float(corpus.line_weights @ lengths)
-    lines_a_batch = int(_TOKENS_A_BATCH * weights[-1] / tokens_a_pass) + 1
+    lines_a_batch = int(_TOKENS_A_BATCH * early[-1] / tokens_a_pass) + 1
+    steps = max(_FEWEST_STEPS, int(settings.chooser_passes * tokens_a_pass / _TOKENS_A_BATCH))
     teaches = choices.right.any(1)
     torch.manual_seed(seed)
     device = best_device()
@@ -171,6 +180,7 @@ def train_chooser(
 
     def loss_at(step: int) -> Tensor:
         random = np.random.default_rng([seed, step])
+        weights = late if step > _FOCUS_FROM * steps else early
         lines = np.searchsorted(weights, random.random(lines_a_batch) * weights[-1], side="right")
         sizes = lengths[lines]
         positions = np.repeat(corpus.line_starts[lines] - sizes.cumsum() + sizes, sizes) + np.arange(
@@ -183,16 +193,16 @@ def train_chooser(
         styles = corpus.line_groups[lines] * (random.random(len(lines)) > settings.style_dropout)
         candidates = choices.candidates[choices.row_of_case[cases[doubtful]]]
         gaps = np.append(corpus.gaps[positions], 0)
-        arrays = choices.tokens[cases], gaps, doubtful, candidates["ids"], candidates["measures"]
-        arrays += (np.repeat(styles, sizes)[doubtful], choices.right[cases[doubtful]])  # type: ignore[assignment]
-        *inputs, right = (torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays)
+        arrays: list[Any] = [choices.tokens[cases], gaps, doubtful, candidates["ids"], candidates["measures"]]
+        arrays += np.repeat(styles, sizes)[doubtful], choices.right[cases[doubtful]], choices.weights[cases[doubtful]]
+        *inputs, right, worth = (torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays)
         scores = network.scores(*inputs)
-        return (scores.logsumexp(1) - scores.masked_fill(~right, -1e4).logsumexp(1)).sum() / _TOKENS_A_BATCH
+        losses = scores.logsumexp(1) - scores.masked_fill(~right, -1e4).logsumexp(1)
+        return (losses * worth).sum() / _TOKENS_A_BATCH
 
-    steps = max(_FEWEST_STEPS, int(settings.chooser_passes * tokens_a_pass / _TOKENS_A_BATCH))
     fit(
         network,
-        optimizers(network, 4e-3, 0.2, 2e-4),
+        optimizers(network, 4e-3, settings.chooser_memory, settings.chooser_damping),
         loss_at,
         steps,
         checkpoint,

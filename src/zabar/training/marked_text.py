@@ -68,19 +68,21 @@ def _share_of_expected(
 
 
 def _in_one_style(
-    orthography: Orthography, forms: list[Form | None], uses: NDArray[np.intp]
+    orthography: Orthography, forms: list[Form | None], corpus: TokenCorpus, partial: NDArray[np.bool_]
 ) -> list[Form | None]:
-    """Spellings that differ only in style all become the commonest of them."""
-    totals: dict[Form, int] = {}
-    for form, count in zip(forms, uses.tolist(), strict=True):
-        if form:
-            totals[form] = totals.get(form, 0) + count
-    commonest: dict[str, Form] = {}
-    chosen = {
-        form: commonest.setdefault(orthography.without_style(written(orthography, *form)), form)
-        for form in sorted(totals, key=lambda form: (-totals[form], form))
-    }
-    return [form and chosen[form] for form in forms]
+    """Spellings that differ only in style all become the one that most groups prefer."""
+    distinct = sorted({form for form in forms if form})
+    number = {form: at for at, form in enumerate(distinct)}
+    levelled = [orthography.without_style(written(orthography, *form)) for form in distinct]
+    word_of = np.unique(levelled, return_inverse=True)[1]
+    form_of = np.array([number[form] if form else -1 for form in forms])[corpus.tokens]
+    groups = np.where(partial[corpus.tokens] | (form_of < 0), -1, corpus.per_token(corpus.line_groups))
+    votes = np.zeros(len(distinct))
+    for group in range(groups.max() + 1):
+        uses = np.bincount(form_of[groups == group], minlength=len(distinct))
+        votes += uses / (np.bincount(word_of, uses)[word_of] + 1)
+    preferred = {word_of[at]: distinct[at] for at in np.argsort(-votes, kind="stable")[::-1]}
+    return [form and preferred[word_of[number[form]]] for form in forms]
 
 
 def read_marked_text(recipe: Recipe, settings: EngineSettings) -> MarkedText:
@@ -107,5 +109,5 @@ def read_marked_text(recipe: Recipe, settings: EngineSettings) -> MarkedText:
         corpus = replace(corpus, types=corpus.types * 2, tokens=tokens)
         forms, partial = forms * 2, np.concatenate([partial, ~partial])
     if orthography.has_styles:
-        forms = _in_one_style(orthography, forms, np.bincount(corpus.tokens, minlength=len(forms)) * ~partial)
+        forms = _in_one_style(orthography, forms, corpus, partial)
     return MarkedText(corpus, groups, forms, partial)

@@ -33,7 +33,11 @@ class EngineSettings:
     chooser_rows: int = 65521
     chooser_crosses: int = 262139
     chooser_dropout: float = 0.1
+    chooser_memory: float = 0.2
+    chooser_focus: float = 1.0
+    chooser_damping: float = 2e-4
     style_dropout: float = 0.15
+    mark_bonus: float = 0.0
 
     chat_share: float = 0.25
     beam: int = 12

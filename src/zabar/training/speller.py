@@ -164,7 +164,8 @@ def train_speller(
         if omitted:
             hints = np.where((habit > 0.92) & (random.random(gold.shape) < 0.5), gold, hints)
         case = (random.random(size) < capitalized[chosen]).astype(np.int64)
-        inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case, styles[chosen]))
+        style = styles[chosen] * (random.random(size) > settings.style_dropout)
+        inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case, style))
         predicted = network.log_probabilities(*inputs).flatten(0, 1)
         return functional.nll_loss(predicted, torch.from_numpy(gold).to(device).flatten())
 
