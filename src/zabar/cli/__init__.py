@@ -1,5 +1,6 @@
 """The `zabar` command. Only this package and the server print or exit."""
 
+import gc
 import importlib
 from typing import Any
 
@@ -47,3 +48,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="zabar")
 def main() -> None:
     """Put back what typing leaves out: diacritics, and the script behind Roman Urdu and Hindi."""
+    # Cached proposals hold no cycles, and walking them at the default rate takes a tenth of a long run.
+    gc.set_threshold(100_000)

@@ -12,7 +12,7 @@ from zabar.text.orthography import Orthography
 
 _PREPARED_HEADER = ["input", "target"]
 _SEPARATOR = re.compile(r"[,;]")
-_COUNTED = re.compile(r"(.*?\S)[\s,;]+(\d+(?:\.\d+)?)")
+_COUNTED = re.compile(r""""?(.*?[^\s"])"?[\s,;]+"?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)"?[,;]*""")
 
 
 class WordPair(NamedTuple):
@@ -38,7 +38,7 @@ def word_counts(path: Path) -> Iterator[tuple[str, float]]:
     """Rows of a word, or of two words with a space between, then a count. A word alone counts once."""
     for _, line in _rows(path):
         counted = _COUNTED.fullmatch(line)
-        yield (counted[1], float(counted[2])) if counted else (line, 1.0)
+        yield (counted[1], float(counted[2].replace(",", ""))) if counted else (line.strip('"'), 1.0)
 
 
 def word_pairs(path: Path, orthography: Orthography) -> Iterator[WordPair]:
@@ -65,6 +65,8 @@ def sentence_pairs(path: Path) -> Iterator[tuple[str, str]]:
     """Roman and native sentences: from `X.native.txt` and `X.roman.txt`, or from rows of the two."""
     if ".native." in path.name:
         for number, pair in enumerate(zip_longest(read_lines(roman_twin(path)), read_lines(path)), 1):
+            if None in pair and not "".join(filter(None, pair)).strip():
+                continue  # empty lines at the end of one file
             if None in pair:
                 raise InputError(
                     f"{path}, line {number}: {roman_twin(path).name} has another number of lines"

@@ -9,25 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zabar.engine.habits import Habits, Option, ending_contexts, word_contexts
+from zabar.engine.habits import Habits, Option, ending_contexts, windows, word_contexts
 from zabar.engine.lattice import Backend, Floats, Lattice, Proposal, Source
 from zabar.engine.lexicon import Lexicon
 from zabar.text.orthography import Orthography
 from zabar.text.passage import Passage
 
 HABITS, JUDGE = "writer.marisa", "writer.npz"
-MEASURES = 15
+MEASURES = 19
+BASE_CHANCE, ADDED_MARKS = 0, 7
+"""Places among the measures."""
 
 _LEAST_CHANCE = 1e-4
 _MEASURE_SCALE = 0.25
 
 
 class Judge(NamedTuple):
-    """A small network over an option's measures. With no weights, it follows the base model."""
+    """A small network over an option's measures. With no hidden weights, it follows the base model."""
 
     hidden: Floats
     bias: Floats
     output: Floats
+    direct: Floats
+    """Weights that skip the hidden layer: 1 for the base model's log probability, and a bonus for marks."""
 
     def inputs(self, measures: Floats, sizes: Sequence[int]) -> Floats:
         """Each measure, and how far it is behind the best among the word's options."""
@@ -40,7 +44,8 @@ class Judge(NamedTuple):
         return activations
 
     def scores(self, inputs: Floats, activations: Floats) -> Floats:
-        scores: Floats = (activations * self.output).sum(1) + inputs[:, 0] / np.float32(_MEASURE_SCALE)
+        scores: Floats = (activations * self.output).sum(1)
+        scores += (inputs[:, :MEASURES] * self.direct).sum(1) / np.float32(_MEASURE_SCALE)
         return scores
 
 
@@ -52,26 +57,20 @@ def measured_options(
     options = [
         habits.options(t, p.forms) if p.sources else [] for t, p in zip(tokens, proposals, strict=True)
     ]
-    keys = ["", *(own[0].spelling.key if own else "" for own in options), ""]
-    for at, (own, row) in enumerate(zip(options, lattice.rows(), strict=True)):
+    around = windows([own[0].spelling.key if own else "" for own in options])
+    for at, (own, row, window) in enumerate(zip(options, lattice.rows(), around, strict=True)):
         measures: list[float] = []
         if len(own) > 1:
-            around = keys[at : at + 3]
-            by_form = [habits.levels(context) for context in word_contexts(*around)]
-            by_ending = [habits.levels(context) for context in ending_contexts(habits.orthography, *around)]
+            by_form = [habits.levels(context) for context in word_contexts(window)]
+            by_ending = [habits.levels(context) for context in ending_contexts(habits.orthography, window)]
             uses, unknown = max([option.level for option in own]), "network" in proposals[at].sources
             for rank, option in enumerate(own):
                 _, form, ending = option.spelling
                 base = row[rank] if rank < len(row) else 0.0
                 restyled = sum(map(operator.mul, option.given_base, row))
                 measures += math.log(base + _LEAST_CHANCE), math.log(restyled + _LEAST_CHANCE), 4 * base
-                measures += (
-                    4 * (rank < len(row)),
-                    4 * unknown,
-                    option.level,
-                    uses,
-                    len(option.text) - len(tokens[at]),
-                )
+                added = len(option.text) - len(tokens[at])
+                measures += 4 * (rank < len(row)), 4 * unknown, option.level, uses, added
                 measures += [levels.get(form, 0) for levels in by_form]
                 measures += [levels.get(ending, 0) for levels in by_ending]
         yield own, measures

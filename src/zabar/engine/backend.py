@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 import onnxruntime
 
-from zabar.engine.features import Described, Features, gap_rows
+from zabar.engine.features import REACH, Described, Features, gap_rows
 from zabar.engine.folder import Manifest
 from zabar.engine.lattice import Lattice, Proposal
 from zabar.engine.lexicon import Lexicon
@@ -21,6 +21,8 @@ CHOOSER, SPELLER = "chooser.onnx", "speller.onnx"
 LEXICON, DICTIONARY = "lexicon.marisa", "hunspell.marisa"
 
 _CACHED_CANDIDATES = 700_000
+# Bounds the network's memory on a line with no spaces.
+_WORDS_A_RUN = 2048
 
 
 class Proposer(Protocol):
@@ -73,15 +75,20 @@ class Engine:
         doubtful = (tokens[:, 0] > 1).nonzero()[0]
         if not len(doubtful):
             return Lattice(proposals, doubtful, np.zeros((0, features.most), np.float32))
-        candidates = features.candidate_table(described)
-        inputs = {
-            "tokens": tokens,
-            "gaps": gap_rows(passage.gaps),
-            "doubtful": doubtful,
-            "candidates": candidates["ids"],
-            "measures": candidates["measures"],
-        }
-        return Lattice(proposals, doubtful, self._chooser.run(None, inputs)[0])
+        candidates, gaps = features.candidate_table(described), gap_rows(passage.gaps)
+        probabilities = []
+        for first in range(0, len(doubtful), _WORDS_A_RUN):
+            words = slice(first, first + _WORDS_A_RUN)
+            start, end = max(doubtful[first] - REACH, 0), doubtful[words][-1] + REACH + 1
+            inputs = {
+                "tokens": tokens[start:end],
+                "gaps": gaps[start : end + 1],
+                "doubtful": doubtful[words] - start,
+                "candidates": candidates["ids"][words],
+                "measures": candidates["measures"][words],
+            }
+            probabilities += self._chooser.run(None, inputs)
+        return Lattice(proposals, doubtful, np.concatenate(probabilities))
 
 
 def open_engine(folder: Path, manifest: Manifest, orthography: Orthography) -> Engine:

@@ -19,6 +19,10 @@ from zabar.text.lines import LINE_BREAKS
 TOKEN_HEADER, TOKEN_WIDTH = 3, 11
 CANDIDATE_WIDTH = 6
 GAP_ROWS = 512
+REACH = 5
+"""How many tokens the network reads on each side of a word."""
+NAMELESS = 7
+"""The first row of a token too rare to have its own: an empty text hashes to the seed."""
 
 _pack_token = struct.Struct("<5i").pack
 _pack_three = struct.Struct("<3i").pack
@@ -97,9 +101,13 @@ class Features:
     def _token(self, count: int, first: str, second: str, identity: Identity, *classes: str) -> bytes:
         name, kin, shape = identity
         hashed = form_hash(first)
-        rows = crc32(name.encode(), 7) % self.rows, crc32(kin.encode(), 8) % self.rows
+        rows = crc32(name.encode(), NAMELESS) % self.rows, crc32(kin.encode(), 8) % self.rows
         header = _pack_token(count, hashed, form_hash(second) if second else hashed, *rows)
-        return header + self._endings(first[-4:] if name else first[-_RARE_ENDING:]) + self._kinds(shape, *classes)
+        return (
+            header
+            + self._endings(first[-4:] if name else first[-_RARE_ENDING:])
+            + self._kinds(shape, *classes)
+        )
 
     def describe_sole(
         self, identity: Identity, text: str, form: str, source: Source, word_class: str, group: str

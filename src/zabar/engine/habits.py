@@ -16,6 +16,8 @@ _MOST_OWN = 5
 _SURPRISE = 1e-3
 _RUNNER_UP = 0.15
 
+Window = tuple[str, str, str, str, str]
+
 
 class Spelling(NamedTuple):
     """A form apart from how its word was typed: a pattern of marks, or a native word."""
@@ -33,9 +35,22 @@ def spelling_of(orthography: Orthography, typed: str, text: str) -> Spelling:
     return Spelling(key, pattern, pattern_of(marks.get(at, "") for at in range(len(key) - _ENDING, len(key))))
 
 
-def word_contexts(before: str, key: str, after: str) -> tuple[str, ...]:
+def windows(keys: Sequence[str]) -> Iterator[Window]:
+    """Each key with two on either side, within its line. An empty key is a line break or no word."""
+    padded = ["", "", *keys, "", ""]
+    for at in range(len(keys)):
+        far_before, before, key, after, far_after = padded[at : at + 5]
+        yield before and far_before, before, key, after, after and far_after
+
+
+def word_contexts(window: Window) -> tuple[str, ...]:
     """The lexicon keys under which a word's form is counted."""
+    far_before, before, key, after, far_after = window
     return (
+        f"| {before} {key} {after}",
+        f"« {far_before} {before} {key}",
+        f"» {key} {after} {far_after}",
+        f"{{ {key} {far_after[-_ENDING:]}",
         f"< {before} {key}",
         f"> {key} {after}",
         f"( {before[-_ENDING:]} {key}",
@@ -43,8 +58,9 @@ def word_contexts(before: str, key: str, after: str) -> tuple[str, ...]:
     )
 
 
-def ending_contexts(orthography: Orthography, before: str, key: str, after: str) -> tuple[str, ...]:
+def ending_contexts(orthography: Orthography, window: Window) -> tuple[str, ...]:
     """The same for its ending, which carries over to other words, as a native word does to any typing."""
+    _, before, key, after, _ = window
     if orthography.task == "transliterate":
         return "= ", f"[ {before}", f"] {after}"
     return f"= {key[-_ENDING - 1 :]}", f"[ {before} {key[-_ENDING:]}", f"] {key[-_ENDING:]} {after}"

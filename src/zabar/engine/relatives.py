@@ -25,6 +25,8 @@ class Relative(NamedTuple):
         return [self.marks.get(at, "") if at in self.shared else own for at, own in enumerate(marks)]
 
     def disagreements(self, marks: dict[int, str]) -> int:
+        if not self.shared or marks == self.marks:
+            return 0
         return len({at for at, _ in marks.items() ^ self.marks.items() if at in self.shared})
 
 

@@ -69,7 +69,9 @@ def _agrees(required: str, pattern: str) -> bool:
     return all(set(typed) <= set(marks.get(position, "")) for position, typed in marks_at(required).items())
 
 
-def _guesses(word: _Word, best: list[list[int]], margins: list[float], labels: Sequence[str]) -> Iterator[str]:
+def _guesses(
+    word: _Word, best: list[list[int]], margins: list[float], labels: Sequence[str]
+) -> Iterator[str]:
     """The likeliest pattern; the same with its relatives' marks; then with its least sure letters changed."""
     first = [labels[two[0]] for two in best]
     yield pattern_of(first)
@@ -143,7 +145,8 @@ class MarkProposer:
         weight, none = self._weight, self._no_counts
         patterns = list(counts | classes)
         if len(patterns) > 1:
-            patterns.sort(key=lambda p: (-weight(counts.get(p, none))[0] - 4 * (p in classes), p))
+            ranks = [(-weight(counts.get(p, none))[0] - 4 * (p in classes), p) for p in patterns]
+            patterns = [pattern for _, pattern in sorted(ranks)]
         level = self._rank(counts.get(patterns[0])) if patterns else 0
         case = LOWER if token == key else case_of(token)
         return _Word(token, case, key, typed, required, counts, classes, level, patterns, {})
@@ -168,10 +171,12 @@ class MarkProposer:
         patterns = dict.fromkeys([*first, guesses[0], *known[: room - 1], *guesses[1:]])
         word.patterns = list(patterns)[: room + (word.typed in list(patterns)[: room + 1])]
         numbers, typed = self.speller.label_numbers, marks_at(word.typed)
-        letters = range(len(word.key))
+        bare = log_probabilities[:, 0].tolist()
+        all_bare = sum(bare)
         for pattern in (*word.patterns, word.typed):
-            marks = marks_at(pattern) | typed if typed else marks_at(pattern)
-            total = sum([log_probabilities.item(at, numbers.get(marks.get(at, ""), 0)) for at in letters])
+            total = all_bare
+            for at, marks in (marks_at(pattern) | typed if typed else marks_at(pattern)).items():
+                total += log_probabilities.item(at, numbers.get(marks, 0)) - bare[at]
             word.costs[pattern] = 1 + cost_level(total)
 
     def _text(self, word: _Word, pattern: str) -> str:
@@ -203,7 +208,11 @@ class MarkProposer:
         key, level, frequent = word.key, word.level, self.thresholds.frequent
         patterns = self._offered(word)
         shape = word.case, min(level // 4, 3), bool(word.classes), bool(word.counts), patterns[0] == ""
-        identity = key if level >= frequent else "", key[:4] if word.classes or level >= frequent else "", shape
+        identity = (
+            key if level >= frequent else "",
+            key[:4] if word.classes or level >= frequent else "",
+            shape,
+        )
         group = "unknown" if word.costs else "rare" if level < frequent else "common"
         candidates: dict[str, Candidate] = {}
         for rank, pattern in enumerate(patterns):

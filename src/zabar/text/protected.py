@@ -1,5 +1,6 @@
 """Finds what is not prose: addresses, handles, tags, paths, code and markup."""
 
+import re
 from collections.abc import Iterator
 
 import regex
@@ -40,8 +41,15 @@ _PROTECTED = regex.compile(
     """,
     regex.VERBOSE,
 )
-# Anything protected holds one of these, and most lines hold none.
-_HINT = regex.compile(r"[`<&{%$@#/\\_]|--|\(\)|\.[A-Za-z]|[0-9][A-Za-z]|[A-Za-z][0-9]")
+# Anything protected holds one of these, and most lines hold none. The standard library skips quickest
+# to a pattern that starts with one class of characters.
+_HINT = re.compile(
+    r"""[`<&{$@#\\_%/(.0-9-]
+        (?: (?<=[`<&{$@#\\_]) | (?<=%)[(sd] | (?<=/)(?<![A-Za-z0-9]/) | (?<=-)- | (?<=\()\)
+          | (?<=[.0-9])[A-Za-z] | (?<=[A-Za-z][0-9])
+        )""",
+    re.VERBOSE,
+)
 _LINE_START = regex.compile(f"(?r)[{LINE_BREAKS}]")
 _LINE_END = regex.compile(f"[{LINE_BREAKS}]")
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from zabar.engine.adapted import HABITS, JUDGE, MEASURES, Adapted, measured_options
+from zabar.engine.adapted import ADDED_MARKS, HABITS, JUDGE, MEASURES, Adapted, measured_options
 from zabar.engine.calibration import fit_curve
 from zabar.engine.folder import new_folder, open_folder, seal_folder
-from zabar.engine.habits import Habits, ending_contexts, letter_contexts, spelling_of, word_contexts
+from zabar.engine.habits import Habits, ending_contexts, letter_contexts, spelling_of, windows, word_contexts
 from zabar.engine.lattice import Backend, Lattice
 from zabar.errors import ModelError
 from zabar.loading import load, model_folder
@@ -24,6 +24,8 @@ from zabar.training.sample import Sentence, read_sample
 
 _FOLDS = 8
 _SENTENCES_A_BLOCK = 300
+_UNSTEADY = 0.25
+"""From this share of wrong words, the base model's bonus for marks applies in full."""
 
 
 @dataclass(frozen=True)
@@ -69,19 +71,12 @@ def _observations(base: Backend, block: _Block) -> Iterator[Form]:
         spelling_of(orthography, typed, word) if word else None
         for typed, word in zip(tokens, block.written, strict=True)
     ]
-    keys = [
-        "",
-        *(s.key if s and p.sources else "" for s, p in zip(spellings, block.lattice.proposals, strict=True)),
-        "",
-    ]
-    for at, (spelling, (guess, _)) in enumerate(zip(spellings, _likeliest(block.lattice), strict=True)):
+    keys = [s.key if s and p.sources else "" for s, p in zip(spellings, block.lattice.proposals, strict=True)]
+    words = zip(spellings, _likeliest(block.lattice), windows(keys), strict=True)
+    for at, (spelling, (guess, _), window) in enumerate(words):
         if spelling:
-            yield from (
-                (context, spelling.form) for context in (spelling.key, *word_contexts(*keys[at : at + 3]))
-            )
-            yield from (
-                (context, spelling.ending) for context in ending_contexts(orthography, *keys[at : at + 3])
-            )
+            yield from ((context, spelling.form) for context in (spelling.key, *word_contexts(window)))
+            yield from ((context, spelling.ending) for context in ending_contexts(orthography, window))
             if orthography.task == "restore":
                 letters = letter_contexts(spelling.key, spelling_of(orthography, tokens[at], guess).form)
                 for (_, views), (_, marks) in zip(
@@ -119,6 +114,12 @@ def _adapted(base: Backend, counts: Counts, blocks: Sequence[_Block]) -> Adapted
     return Adapted(base, Habits(base.orthography, counts.without(None)), judge)
 
 
+def _guessed(backend: Backend, block: _Block) -> list[tuple[str, str]]:
+    """Each word as the writer has it, and as the back end would."""
+    pairs = zip(block.written, _likeliest(backend.read(block.passage)), strict=True)
+    return [(word, guess) for word, (guess, _) in pairs if word]
+
+
 def adapt_model(
     model: str | Path, samples: str | Path | Iterable[str | Path], output: str | Path
 ) -> Adaptation:
@@ -139,6 +140,10 @@ def adapt_model(
             [block for block in blocks if (block.fold == _FOLDS - 1) == last] for last in (False, True)
         )
         trial = _adapted(base, _count(base, learning), learning)
+        # A writer who is often guessed wrong skips marks at random, and still wants them written.
+        wrong = [word != new for block in held_back for word, new in _guessed(trial, block)]
+        bonus = manifest.recipe.get("settings", {}).get("mark_bonus", 0.0)
+        trial.judge.direct[ADDED_MARKS] = bonus * min(1, sum(wrong) / max(len(wrong), 1) / _UNSTEADY) ** 2
         before = after = words = 0
         groups = defaultdict(list)
         for block in held_back:

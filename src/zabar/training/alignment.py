@@ -116,9 +116,7 @@ class LetterAligner:
                 bucket.indices, np.stack(cuts[::-1], 1).tolist(), likely.tolist(), strict=True
             ):
                 if keep:
-                    aligned[index] = [
-                        pairs[index][1][start:end] for start, end in pairwise(row)
-                    ]
+                    aligned[index] = [pairs[index][1][start:end] for start, end in pairwise(row)]
         return aligned
 
     def _distance(self, roman: str, native: str) -> float:

@@ -10,19 +10,25 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from zabar.engine.features import CANDIDATE_WIDTH, GAP_ROWS, TOKEN_HEADER, TOKEN_WIDTH, Features
+from zabar.engine.features import (
+    CANDIDATE_WIDTH,
+    GAP_ROWS,
+    NAMELESS,
+    REACH,
+    TOKEN_HEADER,
+    TOKEN_WIDTH,
+    Features,
+)
 from zabar.engine.restoring import MARKED_LETTERS
 from zabar.training.loop import Progress, best_device, fit
 from zabar.training.settings import EngineSettings
 from zabar.training.tables import Table, export, optimizers
 from zabar.training.tokens import TokenCorpus
 
-_REACH = 5
 _EMBEDDING = 32
 _JUDGE = 32
 _TOKENS_A_BATCH = 2048
 _FEWEST_STEPS = 100
-_FOCUS_FROM = 0.7
 _MEASURE_SCALE = 1 / 12
 _MIXERS = (1_000_003, 7_368_787)
 # Pairs that get a weight of their own: a neighbour's offset and number, and one of the candidate's numbers.
@@ -69,6 +75,7 @@ class ChooserNetwork(nn.Module):
         super().__init__()
         width = settings.chooser_width
         self.dropout, self.mark_bonus = settings.chooser_dropout, settings.mark_bonus
+        self.rare_memory = settings.rare_memory
         self.register_buffer("pairs", torch.from_numpy(pairs), persistent=False)
         self.token, self.candidate = Table(features.rows, _EMBEDDING), Table(features.rows, _EMBEDDING)
         self.gap_before, self.gap_after = (
@@ -78,7 +85,7 @@ class ChooserNetwork(nn.Module):
         self.style = nn.Embedding(styles, width)
         for embedding in (self.gap_before, self.gap_after, self.style):
             nn.init.normal_(embedding.weight, std=0.05)
-        self.window = nn.Linear((2 * _REACH + 1) * _EMBEDDING, width)
+        self.window = nn.Linear((2 * REACH + 1) * _EMBEDDING, width)
         self.deeper = nn.Linear(width, width)
         self.fit, self.trust = nn.Linear(width, _EMBEDDING), nn.Linear(width, _JUDGE)
         self.measures = nn.Linear(2 * (features.measures + 4 * bool(len(pairs))), _JUDGE)
@@ -88,14 +95,20 @@ class ChooserNetwork(nn.Module):
     def _crossed(self, tokens: Tensor, places: Tensor, candidates: Tensor) -> Tensor:
         """Weights for a candidate beside a neighbour, which remember what the dense layers are too small to."""
         offsets, theirs, own = torch.tensor(_CROSSES, device=tokens.device).T
-        numbers = places[:, offsets + _REACH] * TOKEN_WIDTH + theirs
+        numbers = places[:, offsets + REACH] * TOKEN_WIDTH + theirs
         neighbours = functional.pad(tokens, (0, 0, 1, 0)).flatten()[numbers].long()
         mixers = _MIXERS[0] + 7919 * torch.arange(len(_CROSSES), device=tokens.device)
-        rows = torch.fmod(((neighbours + 1) * mixers)[:, None] + candidates[:, :, own], len(self.crosses.weight))
+        rows = torch.fmod(
+            ((neighbours + 1) * mixers)[:, None] + candidates[:, :, own], len(self.crosses.weight)
+        )
         weights: Tensor = self.crosses(rows)[:, :, 0]
         if self.training:
             return weights * (torch.rand(len(rows), 1, device=rows.device) > _CROSS_DROPOUT)
         return weights
+
+    def _remembered(self, looked_up: Tensor, shares: Tensor) -> Tensor:
+        """The same values, whose tables get only a share of each word's gradient."""
+        return looked_up * shares + looked_up.detach() * (1 - shares) if self.training else looked_up
 
     def _pair_counts(self, forms: Tensor, neighbours: Tensor, present: Tensor) -> Tensor:
         """How often each form follows the two likeliest forms before it, and precedes those after it."""
@@ -124,25 +137,27 @@ class ChooserNetwork(nn.Module):
 
         # Whatever is outside the word's own line reads as zeros.
         breaks = (tokens[:, 0] == 0).long()
-        line = functional.pad(2 * breaks.cumsum(0) - breaks + 1, (_REACH, _REACH))
-        around = doubtful[:, None] + torch.arange(2 * _REACH + 1, device=doubtful.device)
-        inside = functional.embedding(around, line[:, None])[:, :, 0] == line[doubtful + _REACH][:, None]
-        places = (around + (1 - _REACH)) * inside
+        line = functional.pad(2 * breaks.cumsum(0) - breaks + 1, (REACH, REACH))
+        around = doubtful[:, None] + torch.arange(2 * REACH + 1, device=doubtful.device)
+        inside = functional.embedding(around, line[:, None])[:, :, 0] == line[doubtful + REACH][:, None]
+        places = (around + (1 - REACH)) * inside
         window = functional.embedding(places, functional.pad(embedded, (0, 0, 1, 0))).flatten(1)
-        context = (self.window(window) + self.style(style)).relu()
+        shares = torch.where(tokens[doubtful, _NAME] == NAMELESS, self.rare_memory, 1.0)[:, None]
+        context = (self.window(self._remembered(window, shares)) + self.style(style)).relu()
         context = context + self.deeper(context).relu()
 
         measured = measures.float()
         padding = (measured[:, :, 0] == 0).float()
         if len(self.pairs):
-            beside = places[:, _REACH - 1 : _REACH + 2 : 2]
+            beside = places[:, REACH - 1 : REACH + 2 : 2]
             neighbours = functional.pad(tokens[:, 1:TOKEN_HEADER], (0, 0, 1, 0))[beside]
             counts = self._pair_counts(candidates[:, :, 0], neighbours, (beside > 0).float())
             measured = torch.cat([measured, counts * (1 - padding[:, :, None])], 2)
         measured = torch.cat([measured, measured - measured.amax(1, keepdim=True)], 2) * _MEASURE_SCALE
         judged = self.judge((self.measures(measured) + self.trust(context)[:, None]).relu())[:, :, 0]
-        fitting = (self.candidate(own) * self.fit(context)[:, None]).sum(2)
-        scores: Tensor = (4 * judged + fitting).float() + self._crossed(tokens, places, candidates)
+        fitting = (self._remembered(self.candidate(own), shares[:, None]) * self.fit(context)[:, None]).sum(2)
+        crossed = self._remembered(self._crossed(tokens, places, candidates), shares)
+        scores: Tensor = (4 * judged + fitting).float() + crossed
         return scores - 1e4 * padding
 
     def forward(
@@ -167,10 +182,9 @@ def train_chooser(
     """The network as ONNX. It is told each line's group in training; later, all text is of the first."""
     corpus = choices.corpus
     lengths = np.diff(corpus.line_starts)
-    early = np.cumsum(corpus.line_weights)
-    late = np.cumsum(corpus.line_weights * np.where(corpus.line_groups == 0, settings.chooser_focus, 1))
+    weights = np.cumsum(corpus.line_weights)
     tokens_a_pass = float(corpus.line_weights @ lengths)
-    lines_a_batch = int(_TOKENS_A_BATCH * early[-1] / tokens_a_pass) + 1
+    lines_a_batch = int(_TOKENS_A_BATCH * weights[-1] / tokens_a_pass) + 1
     steps = max(_FEWEST_STEPS, int(settings.chooser_passes * tokens_a_pass / _TOKENS_A_BATCH))
     teaches = choices.right.any(1)
     torch.manual_seed(seed)
@@ -180,7 +194,6 @@ def train_chooser(
 
     def loss_at(step: int) -> Tensor:
         random = np.random.default_rng([seed, step])
-        weights = late if step > _FOCUS_FROM * steps else early
         lines = np.searchsorted(weights, random.random(lines_a_batch) * weights[-1], side="right")
         sizes = lengths[lines]
         positions = np.repeat(corpus.line_starts[lines] - sizes.cumsum() + sizes, sizes) + np.arange(
@@ -194,7 +207,11 @@ def train_chooser(
         candidates = choices.candidates[choices.row_of_case[cases[doubtful]]]
         gaps = np.append(corpus.gaps[positions], 0)
         arrays: list[Any] = [choices.tokens[cases], gaps, doubtful, candidates["ids"], candidates["measures"]]
-        arrays += np.repeat(styles, sizes)[doubtful], choices.right[cases[doubtful]], choices.weights[cases[doubtful]]
+        arrays += (
+            np.repeat(styles, sizes)[doubtful],
+            choices.right[cases[doubtful]],
+            choices.weights[cases[doubtful]],
+        )
         *inputs, right, worth = (torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays)
         scores = network.scores(*inputs)
         losses = scores.logsumexp(1) - scores.masked_fill(~right, -1e4).logsumexp(1)
@@ -202,7 +219,7 @@ def train_chooser(
 
     fit(
         network,
-        optimizers(network, 4e-3, settings.chooser_memory, settings.chooser_damping),
+        optimizers(network, 4e-3, 0.2, 1e-3),
         loss_at,
         steps,
         checkpoint,

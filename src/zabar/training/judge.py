@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from zabar.engine.adapted import MEASURES, Judge
+from zabar.engine.adapted import BASE_CHANCE, MEASURES, Judge
 from zabar.engine.lattice import Floats
 
-_WIDTH = 32
+_WIDTH = 48
 _WORDS_A_BATCH = 256
-_PASSES, _FEWEST_STEPS, _MOST_STEPS = 8, 400, 4000
+_PASSES, _FEWEST_STEPS, _MOST_STEPS = 8, 400, 6000
 _RATE = 0.01
 _PULL_TO_BASE = 3.0
 
@@ -17,7 +17,8 @@ def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.int
     """`sizes` is how many options each word has, and `right` which of them the writer used."""
     random = np.random.default_rng(seed)
     hidden = random.normal(0, 0.25, (2 * MEASURES, _WIDTH)).astype(np.float32)
-    judge = Judge(hidden, np.zeros(_WIDTH, np.float32), np.zeros(_WIDTH, np.float32))
+    direct = np.eye(MEASURES, dtype=np.float32)[BASE_CHANCE]
+    judge = Judge(hidden, np.zeros(_WIDTH, np.float32), np.zeros(_WIDTH, np.float32), direct)
     if not len(sizes):
         return judge
     inputs, starts = judge.inputs(measures, sizes.tolist()), sizes.cumsum() - sizes
@@ -37,7 +38,7 @@ def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.int
         backward = errors[:, None] * judge.output * (activations > 0)
         gradients = batch.T @ backward, backward.sum(0), errors @ activations
         rate = _RATE * min((step + 1) / 30, 1 - step / steps)
-        for weights, gradient, mean, square in zip(judge, gradients, means, squares, strict=True):
+        for weights, gradient, mean, square in zip(judge, gradients, means, squares, strict=False):
             # Adam. The smaller the sample, the harder the pull to zero weights, which are the base model.
             pulled = gradient + _PULL_TO_BASE / len(sizes) * weights
             mean += 0.1 * (pulled - mean)

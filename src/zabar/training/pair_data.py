@@ -159,7 +159,9 @@ class PairData:
         groups, folds = corpus.per_token(corpus.line_groups), corpus.per_token(corpus.line_folds)
         # Chat spellings made from a held-out pair would give it away.
         real = {native for _, native in self._in_sentences}
-        fair = np.array([bool(p and (p[1] in real or not self._is_held_out(p))) for p in typed])[corpus.tokens]
+        fair = np.array([bool(p and (p[1] in real or not self._is_held_out(p))) for p in typed])[
+            corpus.tokens
+        ]
         for fold in range(settings.folds):
             for group in (_SENTENCES, _CHAT):
                 self._pairs.add(group, pair_of[(folds == fold) & (groups == group) & fair], folds=[fold])

@@ -160,9 +160,10 @@ def speller_examples(
         return [marks.get(at, "") for at in range(len(form[0]))]
 
     # The speller is to write as the first group and the dictionary do, not as old books or another language.
-    own = (counts.total[:, 0] > 0) | (counts.total[:, evidence.capitals] > 0) * (first_list > evidence.capitals)
+    own = (counts.total[:, 0] > 0) | (counts.total[:, evidence.capitals] > 0) * (
+        first_list > evidence.capitals
+    )
     styles = np.where(own | (evidence.in_dictionary & (as_name == 0)), 0, _style_of(counts.total, first_list))
-    weights = weights * np.where(own & ~evidence.in_dictionary, settings.speller_focus, 1)
     columns = weights.tolist(), capitalized.tolist(), styles.tolist()
     for form, weight, share, style in zip(counts.forms, *columns, strict=True):
         if weight > 0.02 and (form[0] in known_keys or not settings.holds_out(form[0])):
@@ -171,7 +172,9 @@ def speller_examples(
         # A sample of the forms stands for them all, in far less memory.
         if crc32("".join(form).encode()) % 1000 < 2000 * weight:
             is_name = ord(dictionary.classes[form]) & 1
-            yield Example(form[0], labels(form), max(weight, 0.5), 0.05 + 0.9 * is_name, (STYLES - 1) * is_name)
+            yield Example(
+                form[0], labels(form), max(weight, 0.5), 0.05 + 0.9 * is_name, (STYLES - 1) * is_name
+            )
 
 
 def restoring_choices(

@@ -7,7 +7,16 @@ from zlib import crc32
 from zabar.errors import InputError
 
 _LEAST = {"folds": 2, "candidates": 2, "speller_rows": 0}
-_SHARES = ("held_out", "speller_dropout", "speller_noise", "chooser_dropout", "style_dropout", "chat_share")
+_SHARES = (
+    "held_out",
+    "speller_dropout",
+    "speller_noise",
+    "chooser_dropout",
+    "style_dropout",
+    "chat_share",
+    "rare_memory",
+    "speller_mixing",
+)
 
 
 @dataclass(frozen=True)
@@ -26,16 +35,14 @@ class EngineSettings:
     speller_rows: int = 65521
     speller_dropout: float = 0.3
     speller_noise: float = 0.0
-    speller_focus: float = 1.0
+    speller_mixing: float = 0.0
 
     chooser_passes: float = 3.0
     chooser_width: int = 128
     chooser_rows: int = 65521
     chooser_crosses: int = 262139
     chooser_dropout: float = 0.1
-    chooser_memory: float = 0.2
-    chooser_focus: float = 1.0
-    chooser_damping: float = 2e-4
+    rare_memory: float = 0.5
     style_dropout: float = 0.15
     mark_bonus: float = 0.0
 

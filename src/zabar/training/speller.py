@@ -49,7 +49,11 @@ class SpellerNetwork(nn.Module):
         super().__init__()
         letters, labels = allowed.shape
         width = settings.speller_width
-        self.best, self.rows, self.dropout = min(best, labels), settings.speller_rows, settings.speller_dropout
+        self.best, self.rows, self.dropout = (
+            min(best, labels),
+            settings.speller_rows,
+            settings.speller_dropout,
+        )
         self.register_buffer("allowed", _IMPOSSIBLE * ~allowed)
         self.register_buffer("agreeing", _IMPOSSIBLE * ~agreeing)
         offsets = torch.arange(-_REACH, _REACH + 1)[:, None]
@@ -145,7 +149,10 @@ def train_speller(
         )
         usable = (targets >= 0).all(1) & allowed.numpy()[keys, targets].all(1)
         weights = np.cumsum(np.array([example.weight for example in group]) * usable)
-        capitalized, styles = (np.array([e.capitalized for e in group]), np.array([e.style for e in group], np.int64))
+        capitalized, styles = (
+            np.array([e.capitalized for e in group]),
+            np.array([e.style for e in group], np.int64),
+        )
         buckets.append((keys, targets, weights, capitalized, styles))
     masses = np.array([weights[-1] * keys.shape[1] for keys, _, weights, *_ in buckets])
 
@@ -164,7 +171,7 @@ def train_speller(
         if omitted:
             hints = np.where((habit > 0.92) & (random.random(gold.shape) < 0.5), gold, hints)
         case = (random.random(size) < capitalized[chosen]).astype(np.int64)
-        style = styles[chosen] * (random.random(size) > settings.style_dropout)
+        style = styles[chosen] * (random.random(size) > settings.speller_mixing)
         inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case, style))
         predicted = network.log_probabilities(*inputs).flatten(0, 1)
         return functional.nll_loss(predicted, torch.from_numpy(gold).to(device).flatten())
