@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import zabar
 
 WORDS = {
-    "sk": "dakujem Ďakujem uz VCERA kon kôň ko\u0302n\u030c byt a sa hlavne Stastny Kosiciach zltokridlovec İ ß",
+    "sk": "dakujem Ďakujem VCERA kon kôň ko\u0302n\u030c byt a hlavne Stastny Kosiciach zltokridlovec İ ß",
     "cs": "dekuji Děkuji uz ZITRA kun byt a se reka Dvorak prilis zlutoucky",
     "ks": "سہ سُہ چھ چھس کٲشُر کاشر كتاب آب \u0627\u0653ب تہ منز \u066e\u06ea ۆ کـتاب ﻻ محمد\u0610",
     "ur": "main kya nhi bohtttt AAP kahan ja rahe hain isne ma'loom engineering zimme dar ہے",

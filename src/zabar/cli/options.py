@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
@@ -88,7 +88,7 @@ def document_settings(options: Mapping[str, Any]) -> DocumentOptions:
     settings: Any = {name: options[name] for name in DocumentOptions.__annotations__ if options.get(name)}
     for names in settings.keys() & {"columns", "fields"}:
         settings[names] = [as_typed(name).decode(errors="replace") for name in settings[names]]
-    return DocumentOptions(**settings)
+    return cast(DocumentOptions, settings)
 
 
 def chosen_model(options: Mapping[str, Any]) -> str | Path:

@@ -86,7 +86,8 @@ class Search:
             np.float32(self.word_weight),
         )
         network, cost = np.zeros((2, words, 1, 1), np.float32)
-        hashes, states = np.zeros((words, 1, 1), np.uint32), np.zeros((words, 1, 1), np.intp)
+        hashes = np.zeros((words, 1, 1), np.uint32)
+        states: NDArray[np.signedinteger] = np.zeros((words, 1, 1), np.intp)
         rows, history = np.arange(words)[:, None], []
         for gain, label in zip(gains, labels, strict=True):
             moves = states + label

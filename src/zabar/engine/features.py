@@ -121,7 +121,8 @@ class Features:
         if len(forms) == 1:
             return self.describe_sole(identity, texts[0], forms[0], sources[0], classes[0], group)
         token = self._token(len(forms), forms[0], forms[1], identity, classes[0], classes[1])
-        rows, packed = self.rows, []
+        rows = self.rows
+        packed: list[bytes] = []
         for _, form, _, frequent, kind, measures in candidates:
             hashed = form_hash(form)
             ids = _pack_three(hashed, hashed % rows if frequent else 0, crc32(kind.encode(), 6) % rows)

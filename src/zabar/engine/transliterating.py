@@ -13,6 +13,7 @@ import numpy as np
 
 from zabar.engine.beam import Search
 from zabar.engine.features import Candidate, Described, Features, cost_level
+from zabar.engine.lattice import Source
 from zabar.engine.lexicon import Entries, Lexicon, level_count
 from zabar.engine.speller import Spelled, Speller
 from zabar.text.orthography import Orthography
@@ -101,11 +102,11 @@ class ScriptProposer:
                 groups.append([])
                 size = len(spelled.indices)
             groups[-1].append(spelled._replace(log_probabilities=spelled.best_log_probabilities))
-        guesses = {}
+        guesses: dict[str, Guesses] = {}
         for group in groups:
             found = self.search.spellings([(s.best_log_probabilities, s.best_labels) for s in group])
             for index, spellings in zip((index for s in group for index in s.indices), found, strict=True):
-                guesses[keys[index]] = merged = {}
+                merged = guesses.setdefault(keys[index], {})
                 floor = spellings[0][1] - _WORST_GAP
                 for form, score, log_probability, cost in spellings:
                     if score < floor:
@@ -138,7 +139,7 @@ class ScriptProposer:
                     3 * min(len(form), 24),
                 )
                 measures = bytes(own) + known.get(form, no_pairs) + levels
-                source = "lexicon" if form in known else "network"
+                source: Source = "lexicon" if form in known else "network"
                 candidates.append(
                     Candidate(form, form, source, levels[0] >= limits.frequent, key[-2:] + form[-1], measures)
                 )

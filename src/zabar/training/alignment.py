@@ -65,8 +65,8 @@ class LetterAligner:
 
     def _buckets(self, pairs: Sequence[Pair]) -> Iterator[_Bucket]:
         by_lengths = defaultdict(list)
-        for index, (roman, native) in enumerate(pairs):
-            by_lengths[len(roman), len(native)].append(index)
+        for index, pair in enumerate(pairs):
+            by_lengths[len(pair[0]), len(pair[1])].append(index)
         for indices in by_lengths.values():
             native = self._native.encode([pairs[index][1] for index in indices])
             labels = [np.zeros((len(indices), native.shape[1] + 1), np.int64)]

@@ -93,7 +93,7 @@ class ChooserNetwork(nn.Module):
         self.crosses = Table(settings.chooser_crosses, 1)
 
     def _crossed(self, tokens: Tensor, places: Tensor, candidates: Tensor) -> Tensor:
-        """Weights for a candidate beside a neighbour, which remember what the dense layers are too small to."""
+        """Weights for a candidate beside a neighbour: the dense layers are too small to hold them."""
         offsets, theirs, own = torch.tensor(_CROSSES, device=tokens.device).T
         numbers = places[:, offsets + REACH] * TOKEN_WIDTH + theirs
         neighbours = functional.pad(tokens, (0, 0, 1, 0)).flatten()[numbers].long()
@@ -186,7 +186,7 @@ def train_chooser(
     tokens_a_pass = float(corpus.line_weights @ lengths)
     lines_a_batch = int(_TOKENS_A_BATCH * weights[-1] / tokens_a_pass) + 1
     steps = max(_FEWEST_STEPS, int(settings.chooser_passes * tokens_a_pass / _TOKENS_A_BATCH))
-    teaches = choices.right.any(1)
+    teaches = np.asarray(choices.right.any(1))
     torch.manual_seed(seed)
     device = best_device()
     sketch = np.zeros(0, np.uint8) if pairs is None else pairs

@@ -1,6 +1,7 @@
 """Counts of spellings in text and lists, from which a lexicon can be made with any fold left out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,9 +45,9 @@ class Counts:
         for fold in folds:
             self._in_fold[fold].append((added.nonzero()[0], column, added[added > 0]))
 
-    def of_key(self, per_form: NDArray[np.generic], reduce: np.ufunc = np.maximum) -> NDArray[np.generic]:
-        """For each form, the greatest value (or another reduction) among the forms of its key."""
-        return np.repeat(reduce.reduceat(per_form, self.starts), self.sizes, axis=0)
+    def of_key(self, per_form: NDArray[Any]) -> NDArray[Any]:
+        """For each form, the greatest value among the forms of its key."""
+        return np.repeat(np.maximum.reduceat(per_form, self.starts), self.sizes, axis=0)
 
     def without(
         self, fold: int | None, keep: Callable[[Levels], NDArray[np.bool_]] | None = None
@@ -55,7 +56,7 @@ class Counts:
         for forms, column, added in [] if fold is None else self._in_fold[fold]:
             counts[forms, column] -= added
         levels = count_levels(counts.clip(0))
-        return CountedLexicon(self, levels, levels.any(1) & (keep(levels) if keep else True))
+        return CountedLexicon(self, levels, np.asarray(levels.any(1) & (keep(levels) if keep else True)))
 
 
 class CountedLexicon:

@@ -116,7 +116,7 @@ class PairData:
         builder = CorpusBuilder(settings.folds)
         ways = self._in_sentences.copy()
         for data, pairs in self._listed:
-            ways.update({pair: count * (0.5 if data.trusted else 0.05) for pair, count in pairs.items()})  # type: ignore[misc]
+            ways.update({pair: count * (0.5 if data.trusted else 0.05) for pair, count in pairs.items()})
             alone = [
                 Line([pair], ["", ""])
                 for pair in sorted(pairs, key=lambda pair: pair[1])
@@ -167,7 +167,7 @@ class PairData:
                 self._pairs.add(group, pair_of[(folds == fold) & (groups == group) & fair], folds=[fold])
             running = np.isin(groups, (_SENTENCES, _ROMANIZED))
             self._words.add(0, word_of[(folds == fold) & running & (word_of >= 0)], folds=[fold])
-        for column, (data, pairs) in enumerate(self._listed, 2):
+        for column, (_, pairs) in enumerate(self._listed, 2):
             numbers, counts = (
                 np.array([self._pairs.number[pair] for pair in pairs], int),
                 np.array([*pairs.values()], float),

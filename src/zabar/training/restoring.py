@@ -137,7 +137,7 @@ class Evidence:
 def _style_of(counts: NDArray[np.float32], first_list: int) -> NDArray[np.intp]:
     """For each form, the column of text that has it most, or else the first list that has it."""
     in_text = counts[:, :first_list]
-    return np.where(in_text.any(1), in_text.argmax(1), (counts > 0).argmax(1)) % (STYLES - 1)
+    return np.asarray(np.where(in_text.any(1), in_text.argmax(1), (counts > 0).argmax(1)) % (STYLES - 1))
 
 
 def speller_examples(

@@ -29,7 +29,7 @@ class Table(nn.Module):
             else:
                 found = functional.embedding(rows, self.weight)
             return found.float().sum(0) * self.step
-        used, places = rows.reshape(-1, rows.shape[-1]).unique(return_inverse=True)
+        used, places = torch.unique(rows.reshape(-1, rows.shape[-1]), return_inverse=True)
         summed = functional.embedding_bag(
             places, functional.embedding(used, self.weight, sparse=True), mode="sum"
         )
