@@ -44,6 +44,13 @@ def test_a_checkpoint_is_loaded_without_a_manifest_and_fine_tuned(byte_restorer,
     assert zabar.load(tuned)(typed) == sentences[0]
 
 
+def test_dropout_applies_to_a_fine_tuned_character_transformer(transliterator, trained):
+    start = str(transliterator / "network")
+    folders = [trained("seq2seq", "ur", model=start, epochs=0.1, dropout=share) for share in (0.0, 0.5)]
+    without, with_dropout = ((folder / "network/model.safetensors").read_bytes() for folder in folders)
+    assert without != with_dropout
+
+
 def test_the_guard_gives_back_lines_whose_letters_changed_and_counts_them(untrained_restorer, data, run):
     model = load_model(model=untrained_restorer, constrained=False)
     assert model("zena a kon\n\nvoda") == "zena a kon\n\nvoda"

@@ -98,6 +98,9 @@ def _set_dropout(network: torch.nn.Module, share: float) -> None:
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = share
+        elif isinstance(getattr(module, "dropout", None), int | float):
+            # BART's layers and T5's attention keep a number in place of a module.
+            vars(module)["dropout"] = share
 
 
 def tagger_lesson(
