@@ -39,14 +39,14 @@ PADDING, END, UNKNOWN = range(3)
 def quietly() -> Iterator[None]:
     """Without the library's progress bars and load reports: what matters in them is checked here."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
         if bars:
-            logging.enable_progress_bar()
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
 def _fetch(loader: Any, name: str, **options: Any) -> Any:
@@ -112,6 +112,6 @@ def character_tokenizer(texts: Iterable[str]) -> Tokenizer:
         "$A </s>", special_tokens=[(pieces[END], END)]
     )
     backend.decoder = tokenizers.decoders.Fuse()
-    return transformers.PreTrainedTokenizerFast(
+    return transformers.PreTrainedTokenizerFast(  # type: ignore[no-untyped-call]
         tokenizer_object=backend, pad_token=pieces[PADDING], eos_token=pieces[END], unk_token=pieces[UNKNOWN]
     )

@@ -110,7 +110,7 @@ class Merged:
             if alone or (form is not None and (self._mode == "known" or form != token)):
                 forms = or_as_typed(token, {form: 1.0} if form else {})
                 group = "lexicon" if form else "unknown"
-                proposals[index] = Proposal(tuple(forms), ("lexicon",) * len(forms), group)
+                proposals[index] = Proposal(tuple(forms), tuple("lexicon" for _ in forms), group)
                 rows[index] = list(forms.values())
             left = token
         return Lattice.from_rows(proposals, rows)

@@ -37,7 +37,7 @@ def character_encoder(settings: TaggerSettings, texts: Iterable[str]) -> tuple[N
         max_position_embeddings=2 * settings.window + 256,
         pad_token_id=PADDING,
     )
-    return transformers.AutoModel.from_config(config), tokenizer
+    return transformers.AutoModel.from_config(config), tokenizer  # type: ignore[no-untyped-call]
 
 
 def sequence_network(
@@ -64,7 +64,7 @@ def sequence_network(
             dropout_rate=settings.dropout,
             **shared,
         )
-        network = transformers.AutoModelForSeq2SeqLM.from_config(config)
+        network = transformers.AutoModelForSeq2SeqLM.from_config(config)  # type: ignore[no-untyped-call]
         _attend_to_neighbours(network)
         return network, tokenizer
     if settings.architecture != "characters":
@@ -88,7 +88,8 @@ def sequence_network(
     )
     # Fused attention only pays on inputs longer than a word.
     attention = "sdpa" if whole_lines else "eager"
-    return transformers.AutoModelForSeq2SeqLM.from_config(config, attn_implementation=attention), tokenizer
+    network = transformers.AutoModelForSeq2SeqLM.from_config(config, attn_implementation=attention)  # type: ignore[no-untyped-call]
+    return network, tokenizer
 
 
 @torch.no_grad()

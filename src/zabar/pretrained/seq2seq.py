@@ -107,7 +107,8 @@ class SequenceRestorer:
     def read(self, passage: Passage) -> Lattice:
         tokens, lines = passage.tokens, read_lines(self.orthography, passage)
         parts = [part for line in lines for part in windows(line, self._window, fits=self._fits)]
-        requests = [(self._source(part), self._spellings and self._spellings.cursor(part)) for part in parts]
+        spellings = self._spellings
+        requests = [(self._source(part), spellings.cursor(part) if spellings else None) for part in parts]
         outputs = [
             self._readings(part, found)
             for part, found in zip(parts, self._rewriter.rewrite(requests), strict=True)
@@ -140,7 +141,7 @@ class SequenceRestorer:
 
     def _readings(self, window: Window, hypotheses: list[Hypothesis]) -> list[tuple[list[str], float]]:
         """Each output's marks for every letter, and its weight. None if the best changed the skeleton."""
-        readings = []
+        readings: list[tuple[list[str], float]] = []
         for hypothesis in hypotheses:
             if hypothesis.cursor:
                 marks = [
