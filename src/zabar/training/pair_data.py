@@ -201,15 +201,15 @@ class PairData:
     def spelled_words(self) -> Iterator[str]:
         return (pair[1] for _, pairs in self._listed for pair in pairs if not self._is_held_out(pair))
 
-    def speller_examples(self) -> list[Example]:
+    def speller_examples(self, everything: bool) -> list[Example]:
         weights: defaultdict[Pair, float] = defaultdict(float)
         mined: set[Pair] = set()
         for data, pairs in self._listed:
             mined |= set() if data.trusted else pairs.keys() - weights.keys()
             for pair, count in pairs.items():
-                weights[pair] += data.weight * math.sqrt(count) * (not self._is_held_out(pair))
+                weights[pair] += data.weight * math.sqrt(count) * (everything or not self._is_held_out(pair))
         for pair, count in self._in_sentences.items():
-            if count > 1 or " " in pair[1]:
+            if everything or count > 1 or " " in pair[1]:
                 weights[pair] += math.sqrt(count)
         for (roman, native), weight in list(weights.items()) if self._settings.chat_share else ():
             for _ in range(1 + 2 * (weight > 2)):

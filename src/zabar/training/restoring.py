@@ -24,7 +24,7 @@ from zabar.training.loop import Progress
 from zabar.training.marked_text import MarkedText, house_form, read_marked_text, without_marks
 from zabar.training.recipe import Data, Recipe
 from zabar.training.settings import EngineSettings
-from zabar.training.speller import STYLES, Example, TrainedSpeller, train_speller
+from zabar.training.speller import STYLES, Example, SpellerTrainer
 
 # In levels: a form 64 times rarer than its key's commonest is taken for a slip.
 _TRUSTED_GAP, _UNTRUSTED_GAP = 12, 8
@@ -233,9 +233,8 @@ def train_restoring(
         )
 
     examples = list(speller_examples(evidence, dictionary, settings))
-    speller: TrainedSpeller = train_speller(
-        examples, settings, checkpoints / "letters.pt", recipe.seed, progress, hasty
-    )
+    trainer = SpellerTrainer(examples, settings, recipe.seed, progress, hasty)
+    speller = trainer.train(examples, checkpoints / "letters.pt")
     (folder / SPELLER).write_bytes(speller.onnx)
     del examples, dictionary
 

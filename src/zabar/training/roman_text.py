@@ -1,6 +1,7 @@
 """Makes lines of Roman words with native spellings: from sentence pairs, native text and chat typing."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
@@ -13,6 +14,7 @@ from zabar.training.alignment import LetterAligner, Pair
 
 _VOWELS = "aeiou"
 _LONGEST_SENTENCE = 200
+_AFTER_DIGIT = re.compile(r"(?<=\d)[^\W\d](?!\w)")
 
 
 class Line(NamedTuple):
@@ -59,7 +61,10 @@ class SentenceAligner:
         keys = [roman_key(tokens[at][0]) for at in words]
         for at, key in zip(words, keys, strict=True):
             tokens[at] = key or tokens[at][0], ""
-        spellings = orthography.native_word_pattern.findall(orthography.normalize(native))
+        # A sign written onto a number, as after a year, is no word and has no Roman side.
+        spellings = orthography.native_word_pattern.findall(
+            _AFTER_DIGIT.sub("", orthography.normalize(native))
+        )
         if all(keys) and max(len(keys), len(spellings)) < _LONGEST_SENTENCE:
             for typed, written in self._letters.words(keys, spellings):
                 parts, whole = (

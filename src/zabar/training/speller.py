@@ -1,12 +1,14 @@
 """Trains the character network."""
 
+import copy
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -35,6 +37,16 @@ class Example(NamedTuple):
     """How often the word is written with a capital."""
     style: int = 0
     """Words of other styles teach what they share with the first, which is the one that is exported."""
+
+
+class _Bucket(NamedTuple):
+    """The examples of one length. `weights` is a running sum."""
+
+    keys: NDArray[np.int64]
+    targets: NDArray[np.int64]
+    weights: NDArray[np.float64]
+    capitalized: NDArray[np.float64]
+    styles: NDArray[np.int64]
 
 
 class SpellerNetwork(nn.Module):
@@ -118,74 +130,78 @@ def _inventory(examples: Sequence[Example]) -> tuple[str, list[str], set[tuple[s
     return "".join(sorted({letter for letter, _ in pairs})), labels, pairs
 
 
-def train_speller(
-    examples: Sequence[Example],
-    settings: EngineSettings,
-    checkpoint: Path,
-    seed: int,
-    progress: Progress,
-    omitted: Callable[[str], str] | None = None,
-) -> TrainedSpeller:
+class SpellerTrainer:
     """Labels are marks if `omitted` is given: it says what a hasty typist leaves of each."""
-    letters, labels, pairs = _inventory(examples)
-    alphabet, numbers = Alphabet(letters), {label: number for number, label in enumerate(labels)}
-    allowed = torch.zeros(len(letters) + 2, len(labels), dtype=torch.bool)
-    for letter, label in pairs:
-        allowed[alphabet[letter], numbers[label]] = True
-    allowed[UNKNOWN_LETTER if omitted is None else slice(None), 0] = True
-    agreeing = torch.tensor(
-        [[set(typed) <= set(label) for label in labels] for typed in (labels if omitted else [""])]
-    )
-    hasty = np.array([numbers.get(omitted(label), 0) if omitted else 0 for label in labels])
 
-    by_length = defaultdict(list)
-    for example in examples:
-        by_length[len(example.key)].append(example)
-    buckets = []
-    for _, group in sorted(by_length.items()):
-        keys = alphabet.encode([example.key for example in group])
-        targets = np.array([numbers.get(label, -1) for example in group for label in example.labels]).reshape(
-            keys.shape
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        settings: EngineSettings,
+        seed: int,
+        progress: Progress,
+        omitted: Callable[[str], str] | None = None,
+    ) -> None:
+        self._settings, self._seed, self._progress, self._omitted = settings, seed, progress, omitted
+        self._letters, labels, pairs = _inventory(examples)
+        self._alphabet = Alphabet(self._letters)
+        self._numbers = numbers = {label: number for number, label in enumerate(labels)}
+        self._allowed = allowed = torch.zeros(len(self._letters) + 2, len(labels), dtype=torch.bool)
+        for letter, label in pairs:
+            allowed[self._alphabet[letter], numbers[label]] = True
+        allowed[UNKNOWN_LETTER if omitted is None else slice(None), 0] = True
+        agreeing = torch.tensor(
+            [[set(typed) <= set(label) for label in labels] for typed in (labels if omitted else [""])]
         )
-        usable = (targets >= 0).all(1) & allowed.numpy()[keys, targets].all(1)
-        weights = np.cumsum(np.array([example.weight for example in group]) * usable)
-        capitalized, styles = (
-            np.array([e.capitalized for e in group]),
-            np.array([e.style for e in group], np.int64),
-        )
-        buckets.append((keys, targets, weights, capitalized, styles))
-    masses = np.array([weights[-1] * keys.shape[1] for keys, _, weights, *_ in buckets])
+        self._hasty = np.array([numbers.get(omitted(label), 0) if omitted else 0 for label in labels])
+        torch.manual_seed(seed)
+        self._network = SpellerNetwork(allowed, agreeing, settings, 2 if omitted else 6).to(best_device())
 
-    torch.manual_seed(seed)
-    device = best_device()
-    network = SpellerNetwork(allowed, agreeing, settings, best=2 if omitted else 6).to(device)
+    def _buckets(self, examples: Sequence[Example]) -> Iterator[_Bucket]:
+        by_length = defaultdict(list)
+        for example in examples:
+            by_length[len(example.key)].append(example)
+        for _, group in sorted(by_length.items()):
+            keys = self._alphabet.encode([example.key for example in group])
+            numbers = [self._numbers.get(label, -1) for example in group for label in example.labels]
+            targets = np.array(numbers).reshape(keys.shape)
+            usable = (targets >= 0).all(1) & self._allowed.numpy()[keys, targets].all(1)
+            weights = np.cumsum(np.array([example.weight for example in group]) * usable)
+            capitalized = np.array([example.capitalized for example in group])
+            yield _Bucket(keys, targets, weights, capitalized, np.array([e.style for e in group], np.int64))
 
-    def loss_at(step: int) -> Tensor:
-        random = np.random.default_rng([seed, step])
-        bucket = random.choice(len(buckets), p=masses / masses.sum())
-        keys, targets, weights, capitalized, styles = buckets[bucket]
-        size = _LETTERS_A_BATCH // keys.shape[1] + 1
-        chosen = np.searchsorted(weights, random.random(size) * weights[-1], side="right")
-        gold, habit = targets[chosen], random.random((size, 1))
-        hints = np.where(habit < 0.3, hasty[gold], 0)
-        if omitted:
+    def _loss(self, bucket: _Bucket, random: np.random.Generator) -> Tensor:
+        size = _LETTERS_A_BATCH // bucket.keys.shape[1] + 1
+        chosen = np.searchsorted(bucket.weights, random.random(size) * bucket.weights[-1], side="right")
+        gold, habit = bucket.targets[chosen], random.random((size, 1))
+        hints = np.where(habit < 0.3, self._hasty[gold], 0)
+        if self._omitted:
             hints = np.where((habit > 0.92) & (random.random(gold.shape) < 0.5), gold, hints)
-        case = (random.random(size) < capitalized[chosen]).astype(np.int64)
-        style = styles[chosen] * (random.random(size) > settings.speller_mixing)
-        inputs = (torch.from_numpy(array).to(device) for array in (keys[chosen], hints, case, style))
-        predicted = network.log_probabilities(*inputs).flatten(0, 1)
-        return functional.nll_loss(predicted, torch.from_numpy(gold).to(device).flatten())
+        case = (random.random(size) < bucket.capitalized[chosen]).astype(np.int64)
+        style = bucket.styles[chosen] * (random.random(size) > self._settings.speller_mixing)
+        arrays = bucket.keys[chosen], hints, case, style, gold
+        *inputs, wanted = (torch.from_numpy(array).to(best_device()) for array in arrays)
+        return functional.nll_loss(self._network.log_probabilities(*inputs).flatten(0, 1), wanted.flatten())
 
-    steps = max(_FEWEST_STEPS, int(settings.speller_passes * masses.sum() / _LETTERS_A_BATCH))
-    fit(
-        network,
-        optimizers(network, 6e-3, 0.25, 3e-4),
-        loss_at,
-        steps,
-        checkpoint,
-        seed=seed,
-        progress=progress,
-    )
-    word = torch.zeros(1, 3, dtype=torch.long)
-    inputs = {"letters": (word, 2), "hints": (word.clone(), 2), "case": (word[:, 0].clone(), 1)}
-    return TrainedSpeller(export(network, inputs, ["all", "best", "labels"]), letters, labels)
+    def train(self, examples: Sequence[Example], checkpoint: Path, share: float = 1.0) -> TrainedSpeller:
+        """Go on from the present weights, with this share of the passes and of the learning rate."""
+        buckets = list(self._buckets(examples))
+        masses = np.array([bucket.weights[-1] * bucket.keys.shape[1] for bucket in buckets])
+
+        def loss_at(step: int) -> Tensor:
+            random = np.random.default_rng([self._seed, step])
+            return self._loss(buckets[random.choice(len(buckets), p=masses / masses.sum())], random)
+
+        steps = int(share * self._settings.speller_passes * masses.sum() / _LETTERS_A_BATCH)
+        fit(
+            self._network,
+            optimizers(self._network, 6e-3 * share, 0.25 * share, 3e-4),
+            loss_at,
+            max(steps, int(share * _FEWEST_STEPS)),
+            checkpoint,
+            seed=self._seed,
+            progress=self._progress,
+        )
+        word = torch.zeros(1, 3, dtype=torch.long)
+        inputs = {"letters": (word, 2), "hints": (word.clone(), 2), "case": (word[:, 0].clone(), 1)}
+        onnx = export(copy.deepcopy(self._network), inputs, ["all", "best", "labels"])
+        return TrainedSpeller(onnx, self._letters, [*self._numbers])

@@ -18,7 +18,9 @@ from zabar.training.native_words import letter_costs, pair_levels, prefix_levels
 from zabar.training.pair_data import PairData
 from zabar.training.recipe import Recipe
 from zabar.training.settings import EngineSettings
-from zabar.training.speller import TrainedSpeller, train_speller
+from zabar.training.speller import SpellerTrainer, TrainedSpeller
+
+_LAST_SHARE = 0.25
 
 
 def build_proposer(data: PairData, speller: TrainedSpeller, settings: EngineSettings) -> ScriptProposer:
@@ -51,9 +53,9 @@ def train_transliterating(
 ) -> dict[str, Any]:
     """Write the model's files, and return the settings for its manifest."""
     data = PairData(recipe, settings)
-    speller = train_speller(
-        data.speller_examples(), settings, checkpoints / "letters.pt", recipe.seed, progress
-    )
+    examples = data.speller_examples(everything=False)
+    trainer = SpellerTrainer(examples, settings, recipe.seed, progress)
+    speller = trainer.train(examples, checkpoints / "letters.pt")
     proposer = build_proposer(data, speller, settings)
     features, search = proposer.features, proposer.search
     choices = script_choices(data, proposer, progress)
@@ -62,6 +64,10 @@ def train_transliterating(
         choices, features, settings, checkpoints / "context.pt", recipe.seed, progress, sketch
     )
 
+    # The words that were held out for the chooser's sake can now be learnt too.
+    speller = trainer.train(
+        data.speller_examples(everything=True), checkpoints / "all letters.pt", _LAST_SHARE
+    )
     (folder / SPELLER).write_bytes(speller.onnx)
     (folder / CHOOSER).write_bytes(chooser)
     for name, lexicon in zip((PAIRS, WORDS), data.lexicons(), strict=True):
