@@ -12,12 +12,14 @@ LAYERS = [
     {"files", "text"},
     {"documents"},
     {"engine"},
-    {"loading", "corpus"},
+    {"loading"},
+    {"batch"},
+    {"corpus"},
     {"evaluation"},
     {"training"},
     {"pretrained"},
     {"api"},
-    {"batch", "server"},
+    {"server"},
     {"cli"},
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}

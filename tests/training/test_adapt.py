@@ -62,18 +62,23 @@ def test_the_command_needs_no_torch(sample, tmp_path):
     assert "% fewer" in subprocess.check_output(command, text=True)
 
 
-def test_an_urdu_writers_spelling_is_learnt_from_their_own_script(tmp_path):
-    lines = sentences(
-        ["وہ", "ہم", "آپ", "سب", "لوگ"],
-        ["آج", "کل", "پھر", "اب", "بھی"],
-        ["کام", "کھانے", "پانی", "کتاب"],
-        ["کے لیئے"],
-        ["آئے", "گئے", "چلے", "بیٹھے"],
-    )
+@pytest.mark.parametrize(("spelling", "with_roman"), [("لئیے", False), ("لیئے", True)])
+def test_an_urdu_writers_spelling_is_learnt(tmp_path, spelling, with_roman):
+    slots = [
+        {"wo": "وہ", "hum": "ہم", "aap": "آپ", "sab": "سب", "log": "لوگ"},
+        {"aaj": "آج", "kal": "کل", "phir": "پھر", "ab": "اب", "bhi": "بھی"},
+        {"kaam": "کام", "khane": "کھانے", "pani": "پانی", "kitab": "کتاب"},
+        {"ke": "کے"},
+        {"liye": spelling},
+        {"aaye": "آئے", "gaye": "گئے", "chale": "چلے", "baithe": "بیٹھے"},
+    ]
+    lines = sentences(*([*slot.values()] for slot in slots))
+    if with_roman:
+        lines = map("\t".join, zip(sentences(*map(list, slots)), lines, strict=True))
     (tmp_path / "sample.txt").write_text("\n".join(lines), encoding="utf-8")
     zabar.adapt("ur", tmp_path / "sample.txt", tmp_path / "model")
-    assert "لیئے" not in zabar.transliterate("hum kaam ke liye aaye", "ur")
-    assert "لیئے" in zabar.transliterate("hum kaam ke liye aaye", tmp_path / "model")
+    assert spelling not in zabar.transliterate("hum kaam ke liye aaye", "ur")
+    assert spelling in zabar.transliterate("hum kaam ke liye aaye", tmp_path / "model")
 
 
 @pytest.mark.parametrize(

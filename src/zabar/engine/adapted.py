@@ -17,7 +17,7 @@ from zabar.text.passage import Passage
 
 HABITS, JUDGE = "writer.marisa", "writer.npz"
 MEASURES = 19
-BASE_CHANCE, ADDED_MARKS = 0, 7
+BASE_CHANCE, ADDED_MARKS, FIRST_CONTEXT = 0, 7, 8
 """Places among the measures."""
 
 _LEAST_CHANCE = 1e-4

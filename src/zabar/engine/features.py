@@ -129,9 +129,11 @@ class Features:
             packed += ids, self._endings(form[-4:] if frequent else form[-_RARE_ENDING:]), measures
         return Described(texts, sources, group, token, b"".join(packed).ljust(self._padded_size, b"\0"))
 
-    def describe_other(self, token: str) -> Described:
+    def describe_other(self, token: str, shape: tuple[int, ...] = ()) -> Described:
         """A line break, a protected span, or a run of letters too long for a word."""
         forms = 0 if token in LINE_BREAKS else 1
+        if forms and shape:
+            return Described((token,), token_features=self._token(1, "", "", ("", "", shape), "", ""))
         return Described((token,), token_features=struct.pack("<i", forms).ljust(4 * TOKEN_WIDTH, b"\0"))
 
     def token_table(self, proposals: Sequence[Described]) -> NDArray[np.int32]:

@@ -77,10 +77,10 @@ class ScriptProposer:
         ]
         guesses = self._guesses(unsure)
         described = {key: self._describe(key, forms, guesses.get(key)) for key, forms in known.items()}
-        return [
-            described[key] or self.features.describe_other(token)
-            for token, key in zip(tokens, keys, strict=True)
-        ]
+        return [described[key] or self.describe_other(token) for token, key in zip(tokens, keys, strict=True)]
+
+    def describe_other(self, token: str) -> Described:
+        return self.features.describe_other(token)
 
     def _pairs(self, key: str) -> dict[str, bytes]:
         entries = [(form, levels.encode()) for form, levels in self.pairs.entries(key)]

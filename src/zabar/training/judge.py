@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from zabar.engine.adapted import BASE_CHANCE, MEASURES, Judge
+from zabar.engine.adapted import BASE_CHANCE, FIRST_CONTEXT, MEASURES, Judge
 from zabar.engine.lattice import Floats
 
 _WIDTH = 48
 _WORDS_A_BATCH = 256
 _PASSES, _FEWEST_STEPS, _MOST_STEPS = 8, 400, 6000
 _RATE = 0.01
+_WITHOUT_CONTEXT = 0.1
 _PULL_TO_BASE = 3.0
 
 
@@ -29,6 +30,9 @@ def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.int
         counts = sizes[words]
         firsts = counts.cumsum() - counts
         batch = inputs[np.repeat(starts[words] - firsts, counts) + np.arange(counts.sum())]
+        # A repetitive sample would otherwise teach it to trust a spelling only beside known neighbours.
+        blind = np.repeat(random.random(_WORDS_A_BATCH) < _WITHOUT_CONTEXT, counts)
+        batch.reshape(-1, 2, MEASURES)[blind, :, FIRST_CONTEXT:] = 0
         activations = judge.activations(batch)
         scores = judge.scores(batch, activations)
         errors = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), counts))
