@@ -8,6 +8,7 @@ from benchmarks import peers
 from benchmarks.harness import Bench, Row, converter, cpu_seconds, run_command, speed
 
 _LARGE = {"sk": 6_000_000, "ks": 1_500_000}
+_UNSEEN = {"sk": 1_000_000, "ks": 600_000}
 _USUAL = 800_000
 _BY_SENTENCE = 200_000
 
@@ -34,6 +35,11 @@ def _language(bench: Bench, language: str) -> Iterator[Row]:
     seconds = _seconds(language, lambda model: list(model.stream(lines)))
     yield from _beside(speed(f"{language}: stream, {len(lines):,} lines", lines, seconds), rivals)
     yield Row(f"{language}: stream", sum(len(line.split()) for line in lines) / seconds, "words/s")
+    if language in _LARGE:
+        # The large input runs on into training text, all of whose words the lexicon has.
+        unseen = bench.lines(language, _UNSEEN[language])
+        seconds = _seconds(language, lambda model: list(model.stream(unseen)))
+        yield from _beside(speed(f"{language}: stream, test and dev text only", unseen, seconds), rivals)
     on_file = run_command(*converter(language), path)
     on_pipe = run_command(*converter(language), piped=path.read_bytes())
     for name, usage in ("file", on_file), ("pipe", on_pipe):

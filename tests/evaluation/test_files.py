@@ -57,7 +57,7 @@ def test_every_form_of_a_table_of_sentences_gives_the_same_scores(write, scores,
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("kôň\t1,200", "in digits alone"), ('"kôň","12"', "in digits alone"), ("", "no Slovak words")],
+    [("kôň\t1.200.000", "in digits alone"), ('"kôň","1,5"', "in digits alone"), ("", "no Slovak words")],
 )
 def test_word_counts_that_would_be_misread_are_refused(write, refusal, row, message):
     gold, counts = write("gold.txt", *GOLD), write("counts.tsv", row)

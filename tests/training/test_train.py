@@ -6,6 +6,7 @@ import random
 import pytest
 
 import zabar
+from zabar.corpus.readers import word_counts
 from zabar.training import loop
 from zabar.training.recipe import read_recipe
 from zabar.training.train import train_engine
@@ -116,3 +117,17 @@ def test_a_folder_with_other_files_is_never_replaced(texts, tmp_path, run):
     result = run("train", "text", "--data", texts, "-l", "toy", "-o", tmp_path)
     assert result.exit_code == 1 and "thesis.txt" in result.output
     assert (tmp_path / "thesis.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "row", ["żaba\t1200", '"żaba","1,200"', "żaba;1 200;", "żaba\t1.2E+03", "żaba 1200.0"]
+)
+def test_a_count_is_read_as_spreadsheets_write_it(tmp_path, row):
+    (tmp_path / "counts").write_text(f"word\tcount\n{row}\n", encoding="utf-8")
+    assert list(word_counts(tmp_path / "counts")) == [("żaba", 1200)]
+
+
+def test_a_count_that_is_no_number_is_refused_with_its_line(tmp_path):
+    (tmp_path / "counts").write_text("dom\t7\nkon\t#DIV/0!\n")
+    with pytest.raises(zabar.InputError, match="line 2"):
+        list(word_counts(tmp_path / "counts"))

@@ -6,20 +6,13 @@ from typing import Any
 import click
 
 from zabar import api
-from zabar.cli.options import chosen_model, language_options
+from zabar.cli.options import chosen_model, language_options, model_output
 
 
 @click.command()
 @click.argument("samples", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="SAMPLE...")
 @language_options
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The model folder to write.",
-)
+@model_output
 def adapt(samples: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Learn a writer's spelling and vocabulary from their marked text.
 

@@ -83,6 +83,16 @@ def as_typed(argument: str) -> bytes:
     return argument.encode("utf-8", "surrogateescape")
 
 
+model_output = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The model folder to write.",
+)
+
+
 def document_settings(options: Mapping[str, Any]) -> DocumentOptions:
     """The values of `document_options`, as the functions in `zabar.documents` take them."""
     settings: Any = {name: options[name] for name in DocumentOptions.__annotations__ if options.get(name)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from zabar.cli.options import progress
+from zabar.cli.options import model_output, progress
 from zabar.engine.folder import Manifest
 from zabar.errors import needs_extra
 
@@ -30,14 +30,7 @@ def echo_scores(manifest: Manifest) -> None:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The folder that the recipe's paths start from.",
 )
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The model folder to write.",
-)
+@model_output
 @click.option(
     "-l",
     "--lang",

@@ -12,7 +12,10 @@ from zabar.text.orthography import Orthography
 
 _PREPARED_HEADER = ["input", "target"]
 _SEPARATOR = re.compile(r"[,;]")
-_COUNTED = re.compile(r""""?(.*?[^\s"])"?[\s,;]+"?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)"?[,;]*""")
+_COUNT = r"\d{1,3}(?:[, \xa0\u202f]\d{3})+|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+_COUNTED = re.compile(rf'"?(.*?[^\s"])"?[\s,;]+"?({_COUNT})"?[,;]*')
+_UNREAD_COUNT = re.compile(r'(?:\t"?|[,;]")\d')
+_GROUPING = str.maketrans("", "", ", \xa0\u202f")
 
 
 class WordPair(NamedTuple):
@@ -36,9 +39,17 @@ def marked_lines(path: Path) -> Iterator[str]:
 
 def word_counts(path: Path) -> Iterator[tuple[str, float]]:
     """Rows of a word, or of two words with a space between, then a count. A word alone counts once."""
-    for _, line in _rows(path):
+    started = False
+    for number, line in _rows(path):
         counted = _COUNTED.fullmatch(line)
-        yield (counted[1], float(counted[2].replace(",", ""))) if counted else (line.strip('"'), 1.0)
+        word = counted[1] if counted else line.strip('"')
+        if _UNREAD_COUNT.search(word) or (started and not counted and "\t" in line):
+            raise InputError(f"{path}, line {number}: write a word, and its count in digits alone, as 12500")
+        if counted:
+            started = True
+            yield word, float(counted[2].translate(_GROUPING))
+        elif "\t" not in line:  # or else a header
+            yield word, 1.0
 
 
 def word_pairs(path: Path, orthography: Orthography) -> Iterator[WordPair]:

@@ -24,7 +24,6 @@ WORST_CASES = 25
 
 _GRAPHEME = regex.compile(r"\X")
 # What a count in quotes, with an exponent or with its thousands set apart leaves in the word.
-_UNREAD_COUNT = regex.compile(r'(?:\t"?|[,;]")\d')
 _LENGTHS = (1, 3, 5, 7, 9, 11, 14)
 _FREQUENCIES = (0, 1, 2, 5, 20, 100, 1000, 100_000)
 _SOURCES = {
@@ -166,8 +165,6 @@ class Breakdown:
 def read_frequencies(path: Path, orthography: Orthography) -> dict[str, float]:
     frequencies: defaultdict[str, float] = defaultdict(float)
     for word, count in word_counts(path):
-        if _UNREAD_COUNT.search(word):
-            raise InputError(f"{path}: {word[:40]!r} is no word: write each count in digits alone, as 12500")
         frequencies[standard(orthography, word).lower()] += count
     if not any(map(orthography.native_word_pattern.fullmatch, frequencies)):
         raise InputError(f"{path} holds no {orthography.name} words: give rows of a word and its count")

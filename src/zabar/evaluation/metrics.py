@@ -95,6 +95,10 @@ LEXICON = [
     Metric("exact", "words exact", "high", _ratio("inputs_right", "inputs")),
     Metric("cer", "CER", "low", _ratio("input_edits", "input_characters")),
     Metric("mean_word_cer", "mean CER of a word", "low", _ratio("input_edit_rates", "inputs")),
+    Metric("exact_as_coded", "words exact, as coded", "high", _ratio("inputs_right_as_coded", "inputs")),
+    Metric(
+        "cer_as_coded", "CER, as coded", "low", _ratio("input_edits_as_coded", "input_characters_as_coded")
+    ),
 ]
 
 SENTENCES = [

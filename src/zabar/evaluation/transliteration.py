@@ -28,7 +28,11 @@ def judge_word(orthography: Orthography, example: Example, output: Analysis) -> 
     references = [_standard(orthography, reference) for reference in example.references]
     closest = min(references, key=lambda reference: Levenshtein.distance(reference, predicted))
     edits = Levenshtein.distance(closest, predicted)
+    as_coded = min(example.references, key=lambda reference: Levenshtein.distance(reference, output.text))
     counts: Counts = {
+        "inputs_right_as_coded": as_coded == output.text,
+        "input_edits_as_coded": Levenshtein.distance(as_coded, output.text),
+        "input_characters_as_coded": len(as_coded),
         "inputs": 1,
         "inputs_right": not edits,
         "input_edits": edits,

@@ -40,6 +40,12 @@ class Data:
     held_back: float = 0.0
     """The share of a file of text or sentence pairs, from its end, that is dev data."""
 
+    def __post_init__(self) -> None:
+        for key in fields(self):
+            value = getattr(self, key.name)
+            if not isinstance(value, (int, float) if key.type is float else key.type):  # type: ignore[arg-type]
+                raise TypeError(f"{key.name} cannot be {value!r}")
+
     def split(self, rows: Iterable[T]) -> tuple[list[T], list[T]]:
         """The rows to train on, and those held back."""
         listed = list(rows)
