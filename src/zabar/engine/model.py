@@ -1,6 +1,6 @@
 """A loaded model: everything between a back end's lattice and the user's text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any, Unpack
@@ -8,14 +8,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from zabar.engine.analysis import Alternative, Analysis, Word
-from zabar.engine.calibration import Calibration, calibrated
+from zabar.engine.calibration import ALONE, Calibration, calibrated
 from zabar.engine.dictionary import Dictionary
 from zabar.engine.evidence import limit_marks, weigh_typed_marks
 from zabar.engine.gaps import rewrite_gaps
 from zabar.engine.lattice import Backend, Lattice, Proposal
 from zabar.engine.options import Options, Settings
 from zabar.text.edits import Edit
-from zabar.text.lines import BLOCK_SIZE, blocks
+from zabar.text.lines import BLOCK_SIZE, LINE_BREAKS, blocks
 from zabar.text.orthography import Orthography, Task
 from zabar.text.passage import Passage, split_passage
 
@@ -81,11 +81,9 @@ class Model:
             starts = list(accumulate(map(len, passage.parts), initial=starts[-1]))
             output_starts = list(accumulate(map(len, written), initial=output_starts[-1]))
             output += written
-            for part, proposal, row in zip(
-                range(1, len(written), 2), lattice.proposals, lattice.rows(), strict=True
-            ):
+            weighed = zip(lattice.proposals, self._weighed(passage, lattice), strict=True)
+            for part, (proposal, alternatives) in zip(range(1, len(written), 2), weighed, strict=True):
                 if proposal.sources:
-                    alternatives = self._alternatives(proposal, row)
                     source = proposal.sources[proposal.forms.index(alternatives[0].text)]
                     confidence = next((p for form, p in alternatives if form == written[part]), 0.0)
                     typed = starts[part], starts[part + 1], passage.parts[part]
@@ -93,9 +91,19 @@ class Model:
                     words.append(Word(*typed, *result, confidence, source, alternatives))
         return Analysis("".join(output), tuple(words))
 
-    def _alternatives(self, proposal: Proposal, row: list[float]) -> tuple[Alternative, ...]:
+    def _weighed(self, passage: Passage, lattice: Lattice) -> Iterator[tuple[Alternative, ...]]:
+        """Each token's forms with calibrated confidences, the likeliest first."""
+        edges = [True, *(token in LINE_BREAKS for token in passage.tokens), True]
+        for at, (proposal, row) in enumerate(zip(lattice.proposals, lattice.rows(), strict=True)):
+            own = edges[at] and edges[at + 2] and proposal.group + ALONE in self.calibration
+            yield self._alternatives(proposal, row, self.calibration.get(proposal.group + ALONE * own))
+
+    @staticmethod
+    def _alternatives(
+        proposal: Proposal, row: list[float], curve: Sequence[float] | None
+    ) -> tuple[Alternative, ...]:
         top = max(row)
-        confidence = calibrated(top, self.calibration.get(proposal.group))
+        confidence = calibrated(top, curve)
         if len(row) == 1:
             return (Alternative(proposal.forms[0], round(confidence, 4)),)
         # The others share what is left, but never overtake the first or gain more than it lost.
@@ -146,7 +154,7 @@ class Model:
     def _choose(self, passage: Passage, lattice: Lattice) -> list[str]:
         proposals = lattice.proposals
         if floor := self.settings.min_confidence:
-            best = (self._alternatives(p, row)[0] for p, row in zip(proposals, lattice.rows(), strict=True))
+            best = (alternatives[0] for alternatives in self._weighed(passage, lattice))
             return [
                 form if sure >= floor else typed
                 for typed, (form, sure) in zip(passage.tokens, best, strict=True)

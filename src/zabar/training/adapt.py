@@ -168,7 +168,7 @@ def adapt_model(
         manifest = replace(
             manifest,
             calibration={
-                group: [*fit_curve(*zip(*seen, strict=True))] for group, seen in sorted(groups.items())
+                group: fit_curve(*zip(*seen, strict=True)) for group, seen in sorted(groups.items())
             },
             sources=[*manifest.sources, *own],
             scores={"the sample, held back": {"word_accuracy": round(1 - after / max(words, 1), 4)}},

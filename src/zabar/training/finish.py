@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from zabar.engine.calibration import fit_curve
+from zabar.engine.calibration import ALONE, fit_curve
 from zabar.engine.model import Model
 from zabar.evaluation import Gold, score_model, word_outcomes
 from zabar.text.passage import Passage
@@ -14,15 +14,18 @@ _FEWEST_WORDS = 30
 
 def calibrate(model: Model, dev: Iterable[Gold]) -> dict[str, list[float]]:
     """A curve for each group of words that is common enough. `model` must have none yet."""
-    outcomes = [(o.word, o.right) for gold in dev for o in word_outcomes(model, gold) if o.word]
-    typed = list({word.typed for word, _ in outcomes})
+    outcomes = [(o.word, o.right, gold.kind) for gold in dev for o in word_outcomes(model, gold) if o.word]
+    typed = list({word.typed for word, _, _ in outcomes})
+    has_sentences = any(kind != "lexicon" for _, _, kind in outcomes)
     proposals = model.backend.read(Passage([part for word in typed for part in (" ", word)] + [""])).proposals
     group_of = {word: proposal.group for word, proposal in zip(typed, proposals, strict=True)}
     groups = defaultdict(list)
-    for word, right in outcomes:
-        groups[group_of[word.typed]].append((word.confidence, right))
+    for word, right, kind in outcomes:
+        groups[group_of[word.typed] + ALONE * (has_sentences and kind == "lexicon")].append(
+            (word.confidence, right)
+        )
     return {
-        group: [*fit_curve(*zip(*seen, strict=True))]
+        group: fit_curve(*zip(*seen, strict=True))
         for group, seen in sorted(groups.items())
         if len(seen) >= _FEWEST_WORDS
     }
