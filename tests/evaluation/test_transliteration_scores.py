@@ -19,7 +19,14 @@ def test_any_attested_spelling_is_exact_and_edits_go_to_the_closest(write, evalu
     # 0 edits of 4 letters, 1 of 4, and 2 of 2.
     assert scores(*arguments) == pytest.approx(
         {"exact": 1 / 3, "cer": 3 / 10, "mean_word_cer": (1 / 4 + 1) / 3}
+        | {"exact_as_coded": 1 / 3, "cer_as_coded": 3 / 10}
     )
+
+
+def test_a_look_alike_in_the_gold_is_wrong_only_as_coded(write, scores):
+    gold = write("lexicon.tsv", "\N{ARABIC LETTER KAF}تاب\tkitab\t1")
+    found = scores("-l", "ur", gold, "--predictions", write("p.txt", "\N{ARABIC LETTER KEHEH}تاب"))
+    assert (found["exact"], found["exact_as_coded"], found["cer_as_coded"]) == (1, 0, 1 / 4)
 
 
 def test_predictions_for_a_lexicon_may_be_keyed_by_the_roman_word(write, scores):
