@@ -1,5 +1,6 @@
 """Runs a stream of jobs and keeps their order: here, on local cores or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -73,8 +74,9 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+def _follow_parent(thresholds: tuple[int, int, int]) -> None:
+    """Collect garbage as the parent does, leave Ctrl-C to it, and end with it even if it is killed."""
+    gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -93,7 +95,9 @@ def local_workers(count: int | None = None) -> Iterator[Workers]:
         yield Workers()
         return
     # Forking is unsafe once ONNX Runtime or Arrow has started its threads.
-    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(
+        size, multiprocessing.get_context("spawn"), _follow_parent, (gc.get_threshold(),)
+    )
     try:
         yield Workers(pool, lambda: size)
     finally:
