@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from zabar.engine.dictionary import Dictionary
 from zabar.errors import InputError
@@ -45,7 +45,7 @@ class Settings:
         for name, value in options.items():
             if value and _TASK_OF_OPTION.get(name, orthography.task) != orthography.task:
                 raise InputError(f"{name} is no option for {orthography.name}: leave it out")
-        resolved = vars(self) | options
+        resolved: dict[str, Any] = {**vars(self), **options}
         if (only := options.get("only")) is not None:
             resolved["only"] = orthography.marks_named(only)
             if not resolved["only"]:

@@ -76,8 +76,8 @@ class Orthography:
 
         folds = {c: Letter(base, self.marks[name]) for c, (base, name) in spec.get("folds", {}).items()}
         for letter in spec.get("marked_letters", "").split():
-            base, *marks = unicodedata.normalize("NFD", letter)
-            folds.setdefault(_nfc(letter), Letter(base, _in_order(marks)))
+            parts = unicodedata.normalize("NFD", letter)
+            folds.setdefault(_nfc(letter), Letter(parts[0], _in_order(parts[1:])))
         capitals = {_nfc(c.upper()): Letter(base.upper(), marks) for c, (base, marks) in folds.items()}
         self._folds = {c: letter for c, letter in capitals.items() if c != letter.base} | folds
         self._composed = {letter: c for c, letter in self._folds.items()}
