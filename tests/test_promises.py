@@ -123,6 +123,20 @@ def test_a_run_longer_than_any_word_passes_through(language):
     assert model(language)(run) == run
 
 
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("isne kaha", "اس نے کہا"),
+        ("main ye kaam karunga", "میں یہ کام کروں گا"),
+        ("pakistan ke zimme dar log", "پاکستان کے ذمہ دار لوگ"),
+        ("kaju", "کاجو"),
+        ("aag ya pani", "آگ یا پانی"),
+    ],
+)
+def test_urdu_words_are_divided_as_writers_divide_them(typed, written):
+    assert model("ur")(typed) == written
+
+
 def test_a_pickled_model_keeps_its_options():
     copy = pickle.loads(pickle.dumps(model("sk").with_options(only="caron")))
     assert copy("uz mozem") == "už možem"

@@ -3,8 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,8 @@ class ScriptProposer:
     """The first column counts uses in the text that the context network learnt from."""
     speller: Speller
     search: Search
+    splits: Mapping[str, str] = field(default_factory=dict)
+    """Spellings to write as two words. The context network goes by the joined ones, as its data has them."""
 
     def __post_init__(self) -> None:
         self._word_levels = lru_cache(1 << 15)(self._look_up_word)
@@ -125,6 +127,9 @@ class ScriptProposer:
         no_pairs, size = bytes(limits.pair_columns), min(len(key), 24)
         candidates: list[Candidate] = []
         for form in forms:
+            text = self.splits.get(form, form)
+            if any(text == candidate.text for candidate in candidates):
+                continue
             if len(candidates) < most and (levels := self._word_levels(form)) is not None:
                 network, letters = _NOT_FOUND * bool(found), 0
                 if guess := found.get(form):
@@ -141,7 +146,7 @@ class ScriptProposer:
                 measures = bytes(own) + known.get(form, no_pairs) + levels
                 source: Source = "lexicon" if form in known else "network"
                 candidates.append(
-                    Candidate(form, form, source, levels[0] >= limits.frequent, key[-2:] + form[-1], measures)
+                    Candidate(text, form, source, levels[0] >= limits.frequent, key[-2:] + form[-1], measures)
                 )
         if not candidates:
             return None
@@ -162,4 +167,4 @@ def open_proposer(
         Lexicon.open(folder / PAIRS, limits.pair_columns),
         Lexicon.open(folder / WORDS, limits.word_columns),
     )
-    return ScriptProposer(orthography, features, limits, pairs, words, speller, search)
+    return ScriptProposer(orthography, features, limits, pairs, words, speller, search, settings["splits"])

@@ -63,6 +63,7 @@ class Orthography:
         self.often_omitted = self.marks_named(spec.get("often_omitted", ()))
         self.disagreement: float = spec.get("disagreement", 0.002)
         self.punctuation: dict[str, str] = spec.get("punctuation", {})
+        self.inner_forms: dict[str, str] = spec.get("inner_forms", {})
         self.digits: str = spec.get("digits", "")
         self._style = [(regex.compile(old), new) for old, new in spec.get("style", ())]
         self._forgiven = [(regex.compile(old), new) for old, new in spec.get("forgiven", ())]
@@ -273,6 +274,8 @@ def load_orthography(language: str | Path) -> Orthography:
     if isinstance(language, str) and language.lower() in known_orthographies():
         return _packaged(language.lower())
     path = Path(language)
+    if path.is_dir() and not (path / "orthography.toml").is_file():
+        raise InputError(f"{path} is not a model folder: give one that zabar wrote")
     file = path / "orthography.toml" if path.is_dir() else path
     if not file.is_file():
         codes = ", ".join(known_orthographies())

@@ -20,6 +20,7 @@ from zabar.training.recipe import Data, Recipe
 from zabar.training.roman_text import Line, SentenceAligner, as_chat, chat_spelling, romanized
 from zabar.training.settings import EngineSettings
 from zabar.training.speller import Example
+from zabar.training.splits import usual_splits
 from zabar.training.tokens import CorpusBuilder
 
 # The groups of lines. The first two are also the lexicon's first columns.
@@ -55,6 +56,7 @@ class PairData:
         ]
         self.bigrams = self._read_bigrams(recipe)
         self.joins = self._joins(aligner.joined)
+        self.splits = usual_splits(self.orthography, self.bigrams, self._lists)
         self._build_corpus(recipe)
         self._count()
 
@@ -103,9 +105,12 @@ class PairData:
         )
 
     def _usually_joined(self, pair: str, count: int) -> bool:
-        whole = max((counts.get(pair.replace(" ", ""), 0) for counts in self._lists), default=0)
         first, second = pair.split()
-        return count + whole > 1 + self.bigrams.get((first, second), 0)
+        word, apart = first + second, self.bigrams.get((first, second), 0)
+        # If the letters are more often divided elsewhere, the two parts are other words than the writer's.
+        if any(self.bigrams.get((word[:cut], word[cut:]), 0) > apart for cut in range(1, len(word))):
+            return False
+        return count + max((counts.get(word, 0) for counts in self._lists), default=0) > 1 + apart
 
     def _is_held_out(self, pair: Pair) -> bool:
         """Kept from the character network, so that the context network sees how it does on new words."""

@@ -83,4 +83,5 @@ def train_transliterating(
         "letters": speller.letters,
         "labels": speller.labels,
         "joins": data.joins,
+        "splits": data.splits,
     }
