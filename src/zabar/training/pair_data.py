@@ -27,7 +27,7 @@ from zabar.training.tokens import CorpusBuilder
 _SENTENCES, _CHAT, _ROMANIZED, _ALONE = range(4)
 _CHAT_COPIES = 4
 _ALONE_SHARE = 0.05
-_COMMON_BIGRAM = 20
+_COMMON_BIGRAM, _COMMON_WORD = 20, 100
 _SLIP_GAP = 12
 
 
@@ -107,10 +107,10 @@ class PairData:
     def _usually_joined(self, pair: str, count: int) -> bool:
         first, second = pair.split()
         word, apart = first + second, self.bigrams.get((first, second), 0)
-        # If the letters are more often divided elsewhere, the two parts are other words than the writer's.
-        if any(self.bigrams.get((word[:cut], word[cut:]), 0) > apart for cut in range(1, len(word))):
-            return False
-        return count + max((counts.get(word, 0) for counts in self._lists), default=0) > 1 + apart
+        whole, *parts = (max((c.get(w, 0) for c in self._lists), default=0) for w in (word, first, second))
+        # Two common words, whose letters are more often divided elsewhere, are not what the writer joined.
+        elsewhere = max(self.bigrams.get((word[:cut], word[cut:]), 0) for cut in range(1, len(word)))
+        return count + whole > 1 + apart and not (elsewhere > apart and min(parts) >= _COMMON_WORD)
 
     def _is_held_out(self, pair: Pair) -> bool:
         """Kept from the character network, so that the context network sees how it does on new words."""
