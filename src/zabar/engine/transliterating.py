@@ -125,12 +125,14 @@ class ScriptProposer:
         forms = [*known][: most // 2 + 1 if found else most]
         forms += sorted([form for form in found if form not in forms], key=found.__getitem__, reverse=True)
         no_pairs, size = bytes(limits.pair_columns), min(len(key), 24)
-        candidates: list[Candidate] = []
+        candidates: dict[str, Candidate] = {}
         for form in forms:
             text = self.splits.get(form, form)
-            if any(text == candidate.text for candidate in candidates):
-                continue
-            if len(candidates) < most and (levels := self._word_levels(form)) is not None:
+            if (
+                len(candidates) < most
+                and text not in candidates
+                and (levels := self._word_levels(form)) is not None
+            ):
                 network, letters = _NOT_FOUND * bool(found), 0
                 if guess := found.get(form):
                     network, letters = 1 + cost_level(min(guess[1], 0)), min(int(2 * guess[2]), 250)
@@ -145,16 +147,17 @@ class ScriptProposer:
                 )
                 measures = bytes(own) + known.get(form, no_pairs) + levels
                 source: Source = "lexicon" if form in known else "network"
-                candidates.append(
-                    Candidate(text, form, source, levels[0] >= limits.frequent, key[-2:] + form[-1], measures)
-                )
+                frequent = levels[0] >= limits.frequent
+                candidates[text] = Candidate(text, form, source, frequent, key[-2:] + form[-1], measures)
         if not candidates:
             return None
-        first = candidates[0]
+        first = next(iter(candidates.values()))
         level = known.get(first.form, no_pairs)[0]
         group = "common" if guesses is None else "rare" if known else "unknown"
         name, kin = key if level >= limits.attested else "", first.form if first.frequent else ""
-        return self.features.describe((name, kin, (min(level // 3, 3), bool(known))), candidates, group)
+        return self.features.describe(
+            (name, kin, (min(level // 3, 3), bool(known))), [*candidates.values()], group
+        )
 
 
 def open_proposer(
