@@ -40,8 +40,11 @@ def load(model: str | Path, **options: Unpack[Options]) -> Model:
     backend = _open_backend(folder, manifest, orthography)
     if any(name.startswith("writer.") for name in manifest.files):
         from zabar.engine.adapted import Adapted
+        from zabar.engine.in_hand import HAND, InHand
 
         backend = Adapted.open(folder, backend)
+        if HAND in manifest.files:
+            backend = InHand.open(folder, backend)
     # An installed model travels by its code, since another machine keeps it elsewhere.
     reopen = partial(_load_once, folder.name if folder.parent == _INSTALLED else folder, manifest.fingerprint)
     return Model(backend, manifest.calibration, fingerprint=manifest.fingerprint, reopen=reopen).with_options(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,17 +14,20 @@ from zabar.engine.adapted import ADDED_MARKS, HABITS, JUDGE, MEASURES, Adapted, 
 from zabar.engine.calibration import fit_curve
 from zabar.engine.folder import new_folder, open_folder, seal_folder
 from zabar.engine.habits import Habits, ending_contexts, letter_contexts, spelling_of, windows, word_contexts
+from zabar.engine.in_hand import InHand
 from zabar.engine.lattice import Backend, Lattice
 from zabar.errors import ModelError
 from zabar.loading import load, model_folder
 from zabar.text.passage import Passage
 from zabar.training.card import write_card
 from zabar.training.counts import Counts, Form
+from zabar.training.hand import train_hand
 from zabar.training.judge import train_judge
 from zabar.training.sample import Sentence, read_sample
 
 _FOLDS = 8
 _SENTENCES_A_BLOCK = 300
+_LEAST_SHARE = 0.1
 _UNSTEADY = 0.25
 """From this share of wrong words, the base model's bonus for marks applies in full."""
 
@@ -114,10 +118,53 @@ def _adapted(base: Backend, counts: Counts, blocks: Sequence[_Block]) -> Adapted
     return Adapted(base, Habits(base.orthography, counts.without(None)), judge)
 
 
-def _guessed(backend: Backend, block: _Block) -> list[tuple[str, str]]:
-    """Each word as the writer has it, and as the back end would."""
-    pairs = zip(block.written, _likeliest(backend.read(block.passage)), strict=True)
-    return [(word, guess) for word, (guess, _) in pairs if word]
+class _Guess(NamedTuple):
+    group: str
+    chance: float
+    right: bool
+
+
+def _guesses(blocks: Sequence[_Block], backend: Backend | None = None) -> list[_Guess]:
+    """For each word, by the base model unless another back end is given."""
+    guesses = []
+    for block in blocks:
+        lattice = backend.read(block.passage) if backend else block.lattice
+        words = zip(block.written, _likeliest(lattice), lattice.proposals, strict=True)
+        guesses += [
+            _Guess(p.group, chance, guess == word) for word, (guess, chance), p in words if word and p.sources
+        ]
+    return guesses
+
+
+def _errors(guesses: Sequence[_Guess]) -> int:
+    return sum(not guess.right for guess in guesses)
+
+
+def _calibration(guesses: Sequence[_Guess]) -> dict[str, list[float]]:
+    groups = defaultdict(list)
+    for group, chance, right in guesses:
+        groups[group].append((chance, right))
+    return {group: fit_curve(*zip(*seen, strict=True)) for group, seen in sorted(groups.items())}
+
+
+def _in_hand(
+    trial: Adapted,
+    sentences: Sequence[Sentence],
+    held_back: Sequence[_Block],
+    errors: int,
+    bonus: float,
+    folder: Path,
+) -> Backend:
+    """The trial with the writer's hand, which is saved unless it would have next to no say."""
+    lines = [sentence.original for sentence in sentences]
+    hand = train_hand(trial.orthography, lines[: len(lines) * (_FOLDS - 1) // _FOLDS])
+    alone = _errors(_guesses(held_back, InHand(trial, hand, 1, 0)))
+    # A share fitted to the held-back words would all go to a base model that was trained on them.
+    share = errors**2 / max(errors**2 + alone**2, 1)
+    if share < _LEAST_SHARE:
+        return trial
+    InHand(trial, train_hand(trial.orthography, lines), share, bonus).save(folder)
+    return InHand(trial, hand, share, bonus)
 
 
 def adapt_model(
@@ -135,26 +182,22 @@ def adapt_model(
     columns = manifest.settings.get("thresholds", {}).get("pair_columns", 0)
     with new_folder(output) as folder:
         base = load(source).backend
-        blocks = list(_blocks(base, read_sample(paths, orthography, source, columns)))
+        sentences = read_sample(paths, orthography, source, columns)
+        blocks = list(_blocks(base, sentences))
         learning, held_back = (
             [block for block in blocks if (block.fold == _FOLDS - 1) == last] for last in (False, True)
         )
         trial = _adapted(base, _count(base, learning), learning)
+        judged = _guesses(held_back, trial)
+        words, errors = len(judged), _errors(judged)
         # A writer who is often guessed wrong skips marks at random, and still wants them written.
-        wrong = [word != new for block in held_back for word, new in _guessed(trial, block)]
         bonus = manifest.recipe.get("settings", {}).get("mark_bonus", 0.0)
-        trial.judge.direct[ADDED_MARKS] = bonus * min(1, sum(wrong) / max(len(wrong), 1) / _UNSTEADY) ** 2
-        before = after = words = 0
-        groups = defaultdict(list)
-        for block in held_back:
-            lattice = trial.read(block.passage)
-            guesses = zip(
-                block.written, _likeliest(block.lattice), _likeliest(lattice), lattice.proposals, strict=True
-            )
-            for word, (old, _), (new, chance), proposal in guesses:
-                if word and proposal.sources:
-                    words, before, after = words + 1, before + (old != word), after + (new != word)
-                    groups[proposal.group].append((chance, new == word))
+        trial.judge.direct[ADDED_MARKS] = bonus * min(1, errors / max(words, 1) / _UNSTEADY) ** 2
+        if orthography.task == "restore":
+            # Letter by letter, doubt favours no mark, so the hand needs the bonus once more.
+            bonus += float(trial.judge.direct[ADDED_MARKS])
+            judged = _guesses(held_back, _in_hand(trial, sentences, held_back, errors, bonus, folder))
+        before, after = _errors(_guesses(held_back)), _errors(judged)
 
         # The judge carries over: only the counts gain the held-back part.
         for name in manifest.files:
@@ -167,9 +210,7 @@ def adapt_model(
         ]
         manifest = replace(
             manifest,
-            calibration={
-                group: fit_curve(*zip(*seen, strict=True)) for group, seen in sorted(groups.items())
-            },
+            calibration=_calibration(judged),
             sources=[*manifest.sources, *own],
             scores={"the sample, held back": {"word_accuracy": round(1 - after / max(words, 1), 4)}},
         )

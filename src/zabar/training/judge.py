@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from zabar.engine.adapted import BASE_CHANCE, FIRST_CONTEXT, MEASURES, Judge
 from zabar.engine.lattice import Floats
+from zabar.training.adam import Adam, share_of_rate
 
 _WIDTH = 48
 _WORDS_A_BATCH = 256
@@ -23,7 +24,7 @@ def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.int
     if not len(sizes):
         return judge
     inputs, starts = judge.inputs(measures, sizes.tolist()), sizes.cumsum() - sizes
-    means, squares = ([np.zeros_like(weights) for weights in judge] for _ in range(2))
+    adam = Adam(judge[:3])
     steps = int(np.clip(_PASSES * len(sizes) / _WORDS_A_BATCH, _FEWEST_STEPS, _MOST_STEPS))
     for step in range(steps):
         words = random.integers(len(sizes), size=_WORDS_A_BATCH)
@@ -41,11 +42,6 @@ def train_judge(measures: Floats, sizes: NDArray[np.intp], right: NDArray[np.int
         errors /= _WORDS_A_BATCH
         backward = errors[:, None] * judge.output * (activations > 0)
         gradients = batch.T @ backward, backward.sum(0), errors @ activations
-        rate = _RATE * min((step + 1) / 30, 1 - step / steps)
-        for weights, gradient, mean, square in zip(judge, gradients, means, squares, strict=False):
-            # Adam. The smaller the sample, the harder the pull to zero weights, which are the base model.
-            pulled = gradient + _PULL_TO_BASE / len(sizes) * weights
-            mean += 0.1 * (pulled - mean)
-            square += 0.02 * (pulled**2 - square)
-            weights -= rate * mean / (np.sqrt(square) + 1e-6)
+        # The smaller the sample, the harder the pull to zero weights, which are the base model.
+        adam.step(gradients, _RATE * share_of_rate(step, steps), _PULL_TO_BASE / len(sizes))
     return judge

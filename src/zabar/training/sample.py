@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,23 +24,34 @@ class Sentence(NamedTuple):
     typed: Passage
     written: list[str]
     """The writer's form of each token; empty for one that is no word."""
+    original: Passage
+    """In the writer's own code points."""
 
 
-def _pieces(parts: list[str], written: list[str]) -> Iterator[Sentence]:
+def _pieces(parts: list[str], written: list[str], original: list[str]) -> Iterator[Sentence]:
     """A long paragraph is cut up, so that a sample saved as one line can still be split into folds."""
     for start in range(0, len(written), _LONGEST_LINE):
         end = start + _LONGEST_LINE
-        yield Sentence(Passage(parts[2 * start : 2 * end + 1]), written[start:end])
+        piece = slice(2 * start, 2 * end + 1)
+        yield Sentence(Passage(parts[piece]), written[start:end], Passage(original[piece]))
+
+
+@lru_cache(1 << 15)
+def _typed_and_written(orthography: Orthography, token: str) -> tuple[str, str]:
+    """The second is spelled as zabar would give it back: the typed letters, with standard marks."""
+    if not is_word(token, orthography.word_pattern) or not (letters := orthography.letters(token)):
+        return token, ""
+    typed = orthography.strip(token)
+    return typed, orthography.add_marks(typed, [marks for _, marks in letters])
 
 
 def _marked(orthography: Orthography, lines: Iterable[str]) -> Iterator[Sentence]:
     for line in lines:
-        parts = split_passage(orthography.normalize(line), orthography.word_pattern).parts
-        written = [token if is_word(token, orthography.word_pattern) else "" for token in parts[1::2]]
-        parts[1::2] = [
-            orthography.strip(word) or token for word, token in zip(written, parts[1::2], strict=True)
-        ]
-        yield from _pieces(parts, written)
+        parts = split_passage(line, orthography.word_pattern).parts
+        original = parts.copy()
+        pairs = [_typed_and_written(orthography, token) for token in parts[1::2]]
+        parts[1::2] = [typed for typed, _ in pairs]
+        yield from _pieces(parts, [written for _, written in pairs], original)
 
 
 def _native(orthography: Orthography, lines: list[str], pairs: Lexicon) -> Iterator[Sentence]:
@@ -53,7 +65,8 @@ def _native(orthography: Orthography, lines: list[str], pairs: Lexicon) -> Itera
         own = split_passage(line.rpartition("\t")[0], orthography.word_pattern).tokens
         typed = own if len(own) == len(tokens) else [roman for roman, _ in tokens]
         parts = [part for pair in zip(gaps, typed, strict=False) for part in pair] + gaps[-1:]
-        yield from _pieces(parts, [native for _, native in tokens])
+        written = [native for _, native in tokens]
+        yield from _pieces(parts, written, parts)
 
 
 def read_sample(
