@@ -77,12 +77,29 @@ def test_word_lists_and_hunspell_give_words_that_the_text_lacks(texts, tmp_path,
     assert not model.backend.proposer.attested("zaba")
 
 
-def test_word_pairs_teach_the_spelling_of_words_never_seen(tmp_path, run, small):
+@pytest.fixture
+def pairs(tmp_path):
     chance = random.Random(0)
     sounds = {"ba": "با", "ki": "کی", "mo": "مو", "sha": "شا", "lu": "لو", "ni": "نی"}
     words = {tuple(chance.choices([*sounds], k=chance.randint(2, 4))) for _ in range(900)}
     rows = sorted(f"{''.join(word)}\t{''.join(map(sounds.get, word))}" for word in words)
     (tmp_path / "train.tsv").write_text("input\ttarget\n" + "\n".join(rows), encoding="utf-8")
+
+
+@pytest.mark.usefixtures("pairs")
+def test_a_listed_word_that_no_pair_has_gets_its_likely_typing(tmp_path, run, small):
+    (tmp_path / "counts.tsv").write_text("شاکیبامولونی\t50\nباکی\t1\n", encoding="utf-8")
+    data = [("word_pairs", "train.tsv"), ("counts", "counts.tsv")]
+    tables = "".join(f'[[data]]\nkind = "{kind}"\nfiles = "{name}"\n' for kind, name in data)
+    (tmp_path / "toy.toml").write_text(f'language = "ur"\n{tables}')
+    result = run("train", tmp_path / "toy.toml", "--data", tmp_path, "-o", tmp_path / "model", *small)
+    assert result.exit_code == 0, result.output
+    (word,) = zabar.load(tmp_path / "model").analyze("shakibamoluni").words
+    assert (word.text, word.source) == ("شاکیبامولونی", "lexicon")
+
+
+@pytest.mark.usefixtures("pairs")
+def test_word_pairs_teach_the_spelling_of_words_never_seen(tmp_path, run, small):
     (tmp_path / "val.tsv").write_text("input\ttarget\n")
     (tmp_path / "ATTRIBUTION.txt").write_text("Made up for a test.")
     result = run("train", "text", "--data", tmp_path, "-l", "ur", "-o", tmp_path / "model", *small)

@@ -32,9 +32,6 @@ class Proposer(Protocol):
     def propose(self, tokens: Sequence[str]) -> list[Described]:
         """One proposal for each word, which depends on that word alone."""
 
-    def describe_other(self, token: str) -> Described:
-        """A token that is no word."""
-
     def attested(self, word: str) -> dict[str, float]:
         """The word's known spellings, the likeliest first, with their approximate counts."""
 
@@ -44,7 +41,7 @@ def describe_tokens(proposer: Proposer, tokens: Sequence[str]) -> dict[str, Desc
     words = [token for token in tokens if is_word(token, pattern)]
     described = dict(zip(words, proposer.propose(words), strict=True))
     if len(words) < len(tokens):
-        described |= {t: proposer.describe_other(t) for t in tokens if t not in described}
+        described |= {t: proposer.features.describe_other(t) for t in tokens if t not in described}
     return described
 
 

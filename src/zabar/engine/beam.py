@@ -1,5 +1,6 @@
 """Searches the character network's labels for spellings, guided by what native words look like."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zabar.engine.lattice import Floats
+from zabar.engine.speller import Spelled, Speller
 
 LONGEST_LABEL = 3
 LETTER_COST_STEP = 1 / 8
@@ -16,6 +18,11 @@ _BASE = 0x9E3779B1
 _MIXER = 0x85EBCA6B
 _WORD = 1 << 32
 _IMPOSSIBLE = -1e4
+_WORDS_A_SEARCH = 192
+_WORST_GAP = 9.0
+
+Guesses = dict[str, tuple[float, float, float]]
+"""For each spelling, best first: its score in the search, its log probability and its letter cost."""
 
 
 def extend_hash(hashed: int, text: str) -> int:
@@ -61,7 +68,32 @@ class Search:
         code_points = np.array(labels, f"<U{LONGEST_LABEL}").view(np.uint32).reshape(len(labels), -1)
         return next_states(self.letters, labels).ravel() * len(labels), shifts, hashes, code_points
 
-    def spellings(
+    def guesses(self, speller: Speller, keys: Sequence[str]) -> dict[str, Guesses]:
+        groups: list[list[Spelled]] = []
+        size = _WORDS_A_SEARCH
+        for spelled in speller.spell(keys):
+            # Few words are searched together whatever their lengths, since each step has a fixed cost.
+            if (size := size + len(spelled.indices)) > _WORDS_A_SEARCH:
+                groups.append([])
+                size = len(spelled.indices)
+            groups[-1].append(spelled._replace(log_probabilities=spelled.best_log_probabilities))
+        guesses: dict[str, Guesses] = {}
+        for group in groups:
+            found = self._spellings([(s.best_log_probabilities, s.best_labels) for s in group])
+            for index, spellings in zip((index for s in group for index in s.indices), found, strict=True):
+                merged = guesses.setdefault(keys[index], {})
+                floor = spellings[0][1] - _WORST_GAP
+                for form, score, log_probability, cost in spellings:
+                    if score < floor:
+                        break
+                    if same := merged.get(form):
+                        gain = math.log1p(math.exp(log_probability - same[1]))
+                        merged[form] = same[0] + gain, same[1] + gain, cost
+                    else:
+                        merged[form] = score, log_probability, cost
+        return guesses
+
+    def _spellings(
         self, batches: Sequence[tuple[Floats, NDArray[np.int64]]]
     ) -> list[list[tuple[str, float, float, float]]]:
         """For each word its spellings, best first: text, score, log probability and letter cost.

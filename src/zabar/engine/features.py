@@ -17,10 +17,12 @@ from zabar.text.lines import LINE_BREAKS
 # A token's numbers: how many forms it has (0 for a line break), the hashes of its first two forms, then
 # rows of an embedding table. A candidate's numbers: the hash of its form, then rows of another table.
 TOKEN_HEADER, TOKEN_WIDTH = 3, 11
+NAME_COLUMN, ENDING_COLUMN, CLASS_COLUMN = 3, 5, 9
 CANDIDATE_WIDTH = 6
+OWN_FORM_COLUMN, OWN_ENDING_COLUMN = 1, 3
 GAP_ROWS = 512
 REACH = 5
-"""How many tokens the network reads on each side of a word."""
+"""The most tokens that the network reads on each side of a word."""
 NAMELESS = 7
 """The first row of a token too rare to have its own: an empty text hashes to the seed."""
 
@@ -121,19 +123,17 @@ class Features:
         if len(forms) == 1:
             return self.describe_sole(identity, texts[0], forms[0], sources[0], classes[0], group)
         token = self._token(len(forms), forms[0], forms[1], identity, classes[0], classes[1])
-        rows = self.rows
+        rows, endings = self.rows, self._endings
         packed: list[bytes] = []
         for _, form, _, frequent, kind, measures in candidates:
             hashed = form_hash(form)
             ids = _pack_three(hashed, hashed % rows if frequent else 0, crc32(kind.encode(), 6) % rows)
-            packed += ids, self._endings(form[-4:] if frequent else form[-_RARE_ENDING:]), measures
+            packed += ids, endings(form[-4:] if frequent else form[-_RARE_ENDING:]), measures
         return Described(texts, sources, group, token, b"".join(packed).ljust(self._padded_size, b"\0"))
 
-    def describe_other(self, token: str, shape: tuple[int, ...] = ()) -> Described:
+    def describe_other(self, token: str) -> Described:
         """A line break, a protected span, or a run of letters too long for a word."""
         forms = 0 if token in LINE_BREAKS else 1
-        if forms and shape:
-            return Described((token,), token_features=self._token(1, "", "", ("", "", shape), "", ""))
         return Described((token,), token_features=struct.pack("<i", forms).ljust(4 * TOKEN_WIDTH, b"\0"))
 
     def token_table(self, proposals: Sequence[Described]) -> NDArray[np.int32]:

@@ -118,10 +118,6 @@ class MarkProposer:
             self._ask_speller(unsure)
         return [self._describe(word) for word in words]
 
-    def describe_other(self, token: str) -> Described:
-        """An address or a piece of code stands in a sentence as an unknown bare word would."""
-        return self.features.describe_other(token, (LOWER, 0, False, False, True))
-
     def _weigh(self, counts: str) -> tuple[float, int]:
         """A rough rank for a form, and the level of its highest trusted count."""
         levels = counts.encode()

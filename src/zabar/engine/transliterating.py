@@ -1,7 +1,7 @@
 """Proposes native spellings for a Roman word: those attested, then those that the network spells."""
 
-import math
 import re
+import struct
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from zabar.engine.beam import Search
+from zabar.engine.beam import Guesses, Search
 from zabar.engine.features import Candidate, Described, Features, cost_level
 from zabar.engine.lattice import Source
 from zabar.engine.lexicon import Entries, Lexicon, level_count
-from zabar.engine.speller import Spelled, Speller
+from zabar.engine.speller import Speller
 from zabar.text.orthography import Orthography
 
 PAIRS, WORDS = "lexicon.marisa", "words.marisa"
@@ -24,9 +24,8 @@ OWN_MEASURES = 7
 """How many measures a candidate has besides its counts."""
 
 _STRETCHED = re.compile(r"([aeiou])\1{2,}|(.)\2{2,}")
-_WORDS_A_SEARCH = 192
-_WORST_GAP = 9.0
 _NOT_FOUND = 125
+_pack_own = struct.Struct(f"{OWN_MEASURES}B").pack
 
 
 def roman_key(word: str) -> str:
@@ -44,10 +43,8 @@ class Thresholds:
     word_columns: int
     frequent: int
     attested: int
-
-
-Guesses = dict[str, tuple[float, float, float]]
-"""For each spelling, best first: its score in the search, its log probability and its letter cost."""
+    made_up: bool = False
+    """Whether the last column for pairs counts spellings that a network made up for listed words."""
 
 
 @dataclass
@@ -65,7 +62,7 @@ class ScriptProposer:
     """Spellings to write as two words. The context network goes by the joined ones, as its data has them."""
 
     def __post_init__(self) -> None:
-        self._word_levels = lru_cache(1 << 15)(self._look_up_word)
+        self._native_word = lru_cache(1 << 16)(self._look_up_word)
 
     def attested(self, word: str) -> dict[str, float]:
         return {form: sum(map(level_count, levels)) for form, levels in self._pairs(roman_key(word)).items()}
@@ -77,83 +74,60 @@ class ScriptProposer:
         unsure = [
             key for key, forms in known.items() if key and not any(n[0] >= enough for n in forms.values())
         ]
-        guesses = self._guesses(unsure)
+        guesses = self.search.guesses(self.speller, unsure)
         described = {key: self._describe(key, forms, guesses.get(key)) for key, forms in known.items()}
-        return [described[key] or self.describe_other(token) for token, key in zip(tokens, keys, strict=True)]
-
-    def describe_other(self, token: str) -> Described:
-        return self.features.describe_other(token)
+        return [
+            described[key] or self.features.describe_other(token)
+            for token, key in zip(tokens, keys, strict=True)
+        ]
 
     def _pairs(self, key: str) -> dict[str, bytes]:
         entries = [(form, levels.encode()) for form, levels in self.pairs.entries(key)]
         return dict(sorted(entries, key=lambda entry: (-2 * entry[1][0] - sum(entry[1]), entry[0])))
 
-    def _look_up_word(self, form: str) -> bytes | None:
-        """The counts of a native spelling, or None if it cannot be a word."""
-        for _, levels in self.words.entries(form):
-            return levels.encode()
-        well_formed = all(part[:1].isalpha() for part in form.split(" "))
-        return bytes(self.thresholds.word_columns) if well_formed else None
-
-    def _guesses(self, keys: list[str]) -> dict[str, Guesses]:
-        groups: list[list[Spelled]] = []
-        size = _WORDS_A_SEARCH
-        for spelled in self.speller.spell(keys):
-            # Few words are searched together whatever their lengths, since each step has a fixed cost.
-            if (size := size + len(spelled.indices)) > _WORDS_A_SEARCH:
-                groups.append([])
-                size = len(spelled.indices)
-            groups[-1].append(spelled._replace(log_probabilities=spelled.best_log_probabilities))
-        guesses: dict[str, Guesses] = {}
-        for group in groups:
-            found = self.search.spellings([(s.best_log_probabilities, s.best_labels) for s in group])
-            for index, spellings in zip((index for s in group for index in s.indices), found, strict=True):
-                merged = guesses.setdefault(keys[index], {})
-                floor = spellings[0][1] - _WORST_GAP
-                for form, score, log_probability, cost in spellings:
-                    if score < floor:
-                        break
-                    if same := merged.get(form):
-                        gain = math.log1p(math.exp(log_probability - same[1]))
-                        merged[form] = same[0] + gain, same[1] + gain, cost
-                    else:
-                        merged[form] = score, log_probability, cost
-        return guesses
+    def _look_up_word(self, form: str) -> tuple[int, int, bytes, bool] | None:
+        """A spelling's measures and counts, and whether it is frequent; None if it cannot be a word."""
+        if entries := self.words.entries(form):
+            levels = entries[0][1].encode()
+        elif form.isalpha() or all(part[:1].isalpha() for part in form.split(" ")):
+            levels = bytes(self.thresholds.word_columns)
+        else:
+            return None
+        return 12 * (" " in form), 3 * min(len(form), 24), levels, levels[0] >= self.thresholds.frequent
 
     def _describe(self, key: str, known: dict[str, bytes], guesses: Guesses | None) -> Described | None:
         limits, most, found = self.thresholds, self.features.most, guesses or {}
         forms = [*known][: most // 2 + 1 if found else most]
         forms += sorted([form for form in found if form not in forms], key=found.__getitem__, reverse=True)
-        no_pairs, size = bytes(limits.pair_columns), min(len(key), 24)
+        no_pairs, size, ending = bytes(limits.pair_columns), min(len(key), 24), key[-2:]
+        not_guessed = _NOT_FOUND * bool(found), 0, 0
         candidates: dict[str, Candidate] = {}
         for form in forms:
             text = self.splits.get(form, form)
-            if (
-                len(candidates) < most
-                and text not in candidates
-                and (levels := self._word_levels(form)) is not None
-            ):
-                network, letters = _NOT_FOUND * bool(found), 0
-                if guess := found.get(form):
-                    network, letters = 1 + cost_level(min(guess[1], 0)), min(int(2 * guess[2]), 250)
-                own = (
-                    1 + 2 * len(candidates),
-                    network,
-                    letters,
-                    12 * bool(guess),
-                    12 * (" " in form),
-                    size,
-                    3 * min(len(form), 24),
-                )
-                measures = bytes(own) + known.get(form, no_pairs) + levels
-                source: Source = "lexicon" if form in known else "network"
-                frequent = levels[0] >= limits.frequent
-                candidates[text] = Candidate(text, form, source, frequent, key[-2:] + form[-1], measures)
+            if text in candidates or (word := self._native_word(form)) is None:
+                continue
+            guess = found.get(form)
+            guessed = (
+                (1 + cost_level(min(guess[1], 0)), min(int(2 * guess[2]), 250), 12) if guess else not_guessed
+            )
+            spaced, length, levels, frequent = word
+            pair = known.get(form)
+            measures = (
+                _pack_own(1 + 2 * len(candidates), *guessed, spaced, size, length)
+                + (pair or no_pairs)
+                + levels
+            )
+            source: Source = "lexicon" if pair else "network"
+            candidates[text] = Candidate(text, form, source, frequent, ending + form[-1], measures)
+            if len(candidates) == most:
+                break
         if not candidates:
             return None
         first = next(iter(candidates.values()))
         level = known.get(first.form, no_pairs)[0]
         group = "common" if guesses is None else "rare" if known else "unknown"
+        if known and limits.made_up and not any(any(levels[:-1]) for levels in known.values()):
+            group = "listed"
         name, kin = key if level >= limits.attested else "", first.form if first.frequent else ""
         return self.features.describe(
             (name, kin, (min(level // 3, 3), bool(known))), [*candidates.values()], group

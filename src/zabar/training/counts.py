@@ -45,6 +45,14 @@ class Counts:
         for fold in folds:
             self._in_fold[fold].append((added.nonzero()[0], column, added[added > 0]))
 
+    def folds_with(self) -> NDArray[np.intp]:
+        """For each form, how many folds have it."""
+        found = np.zeros((len(self._in_fold), len(self.forms)), np.bool_)
+        for row, parts in zip(found, self._in_fold, strict=True):
+            for forms, _, _ in parts:
+                row[forms] = True
+        return np.asarray(found.sum(0))
+
     def of_key(self, per_form: NDArray[Any]) -> NDArray[Any]:
         """For each form, the greatest value among the forms of its key."""
         return np.repeat(np.maximum.reduceat(per_form, self.starts), self.sizes, axis=0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from zabar.engine.beam import LETTER_COST_STEP, WORD_END, extend_hash, next_states, prefix_slots
 from zabar.engine.features import form_hash
 from zabar.engine.lexicon import count_levels
-from zabar.training.chooser import pair_slots
+from zabar.training.context_network import pair_slots
 
 # Being in a word list at all is worth this many levels.
 _LISTED = 24

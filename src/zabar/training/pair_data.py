@@ -3,7 +3,8 @@
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ from zabar.training.alignment import LetterAligner, Pair
 from zabar.training.counts import CountedLexicon, Counts, Levels
 from zabar.training.recipe import Data, Recipe
 from zabar.training.roman_text import Line, SentenceAligner, as_chat, chat_spelling, romanized
+from zabar.training.romanizer import aligned_examples
 from zabar.training.settings import EngineSettings
 from zabar.training.speller import Example
 from zabar.training.splits import usual_splits
@@ -29,6 +31,8 @@ _CHAT_COPIES = 4
 _ALONE_SHARE = 0.05
 _COMMON_BIGRAM, _COMMON_WORD = 20, 100
 _SLIP_GAP = 12
+_EXPECTED_SCALE = 8  # the lexicon rounds counts, and would lose those below one
+_LIKELY_TYPING, _MOST_USES = 0.02, 3000
 
 
 class PairData:
@@ -58,7 +62,6 @@ class PairData:
         self.joins = self._joins(aligner.joined)
         self.splits = usual_splits(self.orthography, self.bigrams, self._lists)
         self._build_corpus(recipe)
-        self._count()
 
     def _native(self, text: str) -> str | None:
         words = self.orthography.normalize(text).split()
@@ -146,15 +149,26 @@ class PairData:
                 builder.add_file(as_chat(lines, chance), _CHAT, data.weight * settings.chat_share)
         self.corpus = builder.build()
 
-    def _count(self) -> None:
+    @cached_property
+    def listed_words(self) -> dict[str, float]:
+        """The commonest words of the lists, as many as are to be romanized, with their counts."""
+        uses: Counter[str] = Counter()
+        for counts in self._lists:
+            uses.update({word: count for word, count in counts.items() if " " not in word})
+        return dict(uses.most_common(self._settings.romanized_words))
+
+    def count(self, typings: Mapping[Pair, float]) -> None:
+        """Make the lexicons. `typings` are the chances of the romanizer's spellings of listed words."""
+        self._typings = typings
         corpus, settings = self.corpus, self._settings
         typed = [token if token[1:] and token[1] and token[0].isascii() else None for token in corpus.types]
         natives = [(token[1], "") if token[1:] and token[1] else None for token in corpus.types]
         phrases = {" ".join(pair): count for pair, count in self.bigrams.items() if count >= _COMMON_BIGRAM}
         lists = [*self._lists, *[phrases] * bool(phrases)]
         listed = (pairs for _, pairs in self._listed)
+        columns = 2 + len(self._listed) + bool(typings)
         self._pairs = Counts(
-            [*{pair for pair in typed if pair}.union(*listed)], 2 + len(self._listed), settings.folds
+            [*{pair for pair in typed if pair}.union(typings, *listed)], columns, settings.folds
         )
         words = {form for form in natives if form} | {(word, "") for counts in lists for word in counts}
         self._words = Counts([*words], 1 + len(lists), settings.folds)
@@ -180,11 +194,17 @@ class PairData:
             held_out = np.array([self._is_held_out(pair) for pair in pairs], bool)
             self._pairs.add(column, numbers[~held_out], counts[~held_out])
             self._pairs.add(column, numbers[held_out], counts[held_out], folds=range(settings.folds))
+        if typings:
+            numbers = np.array([self._pairs.number[pair] for pair in typings], int)
+            expected = [chance * self.listed_words[native] for (_, native), chance in typings.items()]
+            self._pairs.add(columns - 1, numbers, _EXPECTED_SCALE * np.array(expected))
         for column, counted in enumerate(lists, 1):
             numbers = np.array([self._words.number[word, ""] for word in counted], int)
             self._words.add(column, numbers, np.array([*counted.values()], float))
         levels = count_levels([settings.frequent, settings.attested]).tolist()
-        self.thresholds = Thresholds(self._pairs.columns, self._words.columns, *levels)
+        self.thresholds = Thresholds(
+            self._pairs.columns, self._words.columns, levels[0], levels[1], bool(typings)
+        )
 
     def _keep_pairs(self, levels: Levels) -> NDArray[np.bool_]:
         behind = np.where(levels > 0, self._pairs.of_key(levels).astype(np.int16) - levels, 127)
@@ -206,7 +226,8 @@ class PairData:
     def spelled_words(self) -> Iterator[str]:
         return (pair[1] for _, pairs in self._listed for pair in pairs if not self._is_held_out(pair))
 
-    def speller_examples(self, everything: bool) -> list[Example]:
+    def _spellings(self, everything: bool) -> tuple[defaultdict[Pair, float], set[Pair]]:
+        """The pairs that a character network may learn, with their weights; and those that were mined."""
         weights: defaultdict[Pair, float] = defaultdict(float)
         mined: set[Pair] = set()
         for data, pairs in self._listed:
@@ -216,14 +237,24 @@ class PairData:
         for pair, count in self._in_sentences.items():
             if everything or count > 1 or " " in pair[1]:
                 weights[pair] += math.sqrt(count)
+        return weights, mined
+
+    def romanizer_examples(self) -> list[Example]:
+        weights, mined = self._spellings(everything=False)
+        return aligned_examples(
+            {pair[::-1]: w for pair, w in weights.items()}, (pair[::-1] for pair in mined)
+        )
+
+    def speller_examples(self, everything: bool) -> list[Example]:
+        weights, mined = self._spellings(everything)
         for (roman, native), weight in list(weights.items()) if self._settings.chat_share else ():
             for _ in range(1 + 2 * (weight > 2)):
                 chat = roman_key(chat_spelling(roman, self._chance)), native
                 if (roman, native) in mined and chat not in weights:
                     mined.add(chat)
                 weights[chat] += weight * self._settings.chat_share / (1 + 2 * (weight > 2))
-        used = [pair for pair, weight in weights.items() if weight]
-        aligned = zip(used, LetterAligner(used).labels(used), strict=True)
-        return [
-            Example(pair[0], labels, weights[pair], style=pair in mined) for pair, labels in aligned if labels
-        ]
+        for pair, chance in self._typings.items():
+            if chance > _LIKELY_TYPING and not weights[pair]:
+                weights[pair] = chance * min(self.listed_words[pair[1]], _MOST_USES) ** 0.25
+                mined.add(pair)
+        return aligned_examples(weights, mined)

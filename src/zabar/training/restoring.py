@@ -28,6 +28,7 @@ from zabar.training.speller import STYLES, Example, SpellerTrainer
 
 # In levels: a form 64 times rarer than its key's commonest is taken for a slip.
 _TRUSTED_GAP, _UNTRUSTED_GAP = 12, 8
+_KNOWN_WEIGHT = 0.4
 _FIRST_CLASS = 0x22
 _FEWEST_CAPITALS = 0.005
 
@@ -88,7 +89,7 @@ class Evidence:
             (data, _read_list(recipe, path, letters)) for data, path in files
         ]
         titled = np.array([case_of(token) == TITLE for token in corpus.types])[corpus.tokens]
-        self.capitals = len(text.groups)
+        self.first_group, self.capitals = text.groups[0], len(text.groups)
         self.first_list = self.capitals + min(2, self.capitals) * bool(titled.mean() > _FEWEST_CAPITALS)
         trusted = self.first_list + sum(data.trusted for data, _ in files)
         columns = self.first_list + len(files) + bool(text.partial.any())
@@ -118,6 +119,15 @@ class Evidence:
             )
         self.in_dictionary = np.array([form in dictionary.classes for form in counts.forms])
         self.marked = np.array([bool(pattern) for _, pattern in counts.forms])
+        self.in_first_group = counts.total[:, [0, self.capitals * (self.first_list > self.capitals)]].any(1)
+        # Text like the users' is scarce, so each of its new words must show the chooser how the speller does.
+        new = (self.in_first_group & (counts.of_key(counts.folds_with()) == 1)).tolist()
+        self._new = {key for (key, _), is_new in zip(counts.forms, new, strict=True) if is_new}
+        self._settings = settings
+
+    def holds_out(self, key: str) -> bool:
+        """Whether the speller learns the word only after the chooser has been trained."""
+        return key in self._new or self._settings.holds_out(key)
 
     def _keep(self, levels: Levels) -> NDArray[np.bool_]:
         trusted = self.thresholds.trusted
@@ -140,57 +150,68 @@ def _style_of(counts: NDArray[np.float32], first_list: int) -> NDArray[np.intp]:
     return np.asarray(np.where(in_text.any(1), in_text.argmax(1), (counts > 0).argmax(1)) % (STYLES - 1))
 
 
-def speller_examples(
-    evidence: Evidence, dictionary: Dictionary, settings: EngineSettings
-) -> Iterator[Example]:
+def speller_examples(evidence: Evidence, dictionary: Dictionary) -> Iterator[Example]:
     """Rare words weigh nearly as much as common ones, since those are what the network is asked about."""
     counts, marked, first_list = evidence.counts, evidence.marked, evidence.first_list
     in_text, as_name = (counts.total[:, first:first_list].sum(1) for first in (0, evidence.capitals))
     weights = np.log1p(in_text.clip(max=20)) * in_text / counts.of_key(in_text).clip(1)
     known_keys = {key for key, _ in dictionary.classes}
-    vouched = np.array([key in known_keys for key, _ in counts.forms]) | (counts.of_key(in_text) > 0)
+    known = np.array([key in known_keys for key, _ in counts.forms], np.bool_)
+    vouched = known | (counts.of_key(in_text) > 0)
     # A list's bare word may be careless typing, if the same letters are marked anywhere.
     credible = ~vouched & (marked | ~counts.of_key(marked).astype(bool))
     for column, (data, _) in enumerate(evidence.lists, first_list):
         weights = weights + data.weight * credible * (counts.total[:, column] > 0)
-    capitalized = np.where(in_text > 0, as_name / in_text.clip(1), 0.4).clip(0.05, 0.95)
+    # The speller is asked about what the dictionary lacks, and that is mostly names.
+    listed_names = 0.8 if dictionary.classes else 0.4
+    capitalized = np.where(in_text > 0, as_name / in_text.clip(1), listed_names).clip(0.03, 0.95)
+    weights = weights * np.where(known & (capitalized < 0.5), _KNOWN_WEIGHT, 1)
 
     def labels(form: Form) -> list[str]:
         marks = marks_at(form[1])
         return [marks.get(at, "") for at in range(len(form[0]))]
 
     # The speller is to write as the first group and the dictionary do, not as old books or another language.
-    own = (counts.total[:, 0] > 0) | (counts.total[:, evidence.capitals] > 0) * (
-        first_list > evidence.capitals
-    )
-    styles = np.where(own | (evidence.in_dictionary & (as_name == 0)), 0, _style_of(counts.total, first_list))
+    own = evidence.in_first_group | (evidence.in_dictionary & (as_name == 0))
+    for column, (data, _) in enumerate(evidence.lists, first_list):
+        if data.group and data.group == evidence.first_group:
+            own |= credible & (counts.total[:, column] > 0)
+    styles = np.where(own, 0, _style_of(counts.total, first_list))
     columns = weights.tolist(), capitalized.tolist(), styles.tolist()
     for form, weight, share, style in zip(counts.forms, *columns, strict=True):
-        if weight > 0.02 and (form[0] in known_keys or not settings.holds_out(form[0])):
+        if weight > 0.02:
             yield Example(form[0], labels(form), weight, share, style)
     for form, weight in dictionary.weights.items():
         # A sample of the forms stands for them all, in far less memory.
+        is_name = ord(dictionary.classes[form]) & 1
+        weight *= 1 if is_name else _KNOWN_WEIGHT
         if crc32("".join(form).encode()) % 1000 < 2000 * weight:
-            is_name = ord(dictionary.classes[form]) & 1
             yield Example(
-                form[0], labels(form), max(weight, 0.5), 0.05 + 0.9 * is_name, (STYLES - 1) * is_name
+                form[0], labels(form), max(weight, 0.5), 0.03 + 0.9 * is_name, (STYLES - 1) * is_name
             )
 
 
 def restoring_choices(
     text: MarkedText, evidence: Evidence, proposer: MarkProposer, settings: EngineSettings, progress: Progress
 ) -> Choices:
-    orthography = proposer.orthography
+    orthography, corpus, forms = proposer.orthography, text.corpus, text.forms
     typed = [
         orthography.skeleton(token) if form else token
-        for token, form in zip(text.corpus.types, text.forms, strict=True)
+        for token, form in zip(corpus.types, forms, strict=True)
     ]
-    partial = text.partial.tolist()
+    bare, partial = typed, text.partial.tolist()
+    if omitted := orthography.often_omitted:
+        # The well-marked lines are read again as most people type them, with all but the omitted marks.
+        typed = typed + [
+            written(orthography, token, without_marks(form[1], omitted)) if form else token
+            for token, form in zip(typed, forms, strict=True)
+        ]
+        well_marked = corpus.per_line(text.partial[corpus.tokens]) == 0
+        corpus = corpus.doubled(settings.hasty_share * well_marked)
+        bare, forms, partial = bare * 2, forms * 2, partial * 2
 
     def is_right(number: int, proposal: Described) -> Sequence[bool]:
-        if not (form := text.forms[number]) or (
-            proposal.group == "unknown" and not settings.holds_out(form[0])
-        ):
+        if not (form := forms[number]) or (proposal.group == "unknown" and not evidence.holds_out(form[0])):
             return ()  # the character network has seen this word, and would seem better than it is
         if partial[number]:
             proposed = (key_and_pattern(orthography, option)[1] for option in proposal.forms)
@@ -199,14 +220,14 @@ def restoring_choices(
                 without_marks(p, orthography.often_omitted) == loose and set(form[1]) <= set(p)
                 for p in proposed
             ]
-        gold = written(orthography, typed[number], form[1])
+        gold = written(orthography, bare[number], form[1])
         return [option == gold for option in proposal.forms]
 
     def without(fold: int) -> MarkProposer:
         proposer.lexicon = evidence.lexicon(fold)
         return proposer
 
-    return out_of_fold_choices(text.corpus, typed, without, is_right, progress)
+    return out_of_fold_choices(corpus, typed, without, is_right, progress)
 
 
 def train_restoring(
@@ -232,10 +253,13 @@ def train_restoring(
             else ""
         )
 
-    examples = list(speller_examples(evidence, dictionary, settings))
+    examples = list(speller_examples(evidence, dictionary))
     trainer = SpellerTrainer(examples, settings, recipe.seed, progress, hasty)
-    speller = trainer.train(examples, checkpoints / "letters.pt")
-    (folder / SPELLER).write_bytes(speller.onnx)
+    speller = trainer.train(
+        [e for e in examples if not evidence.holds_out(e.key) or (listed and listed.entries(e.key))],
+        checkpoints / "letters.pt",
+    )
+    (folder / SPELLER).write_bytes(trainer.finish(examples, checkpoints / "all letters.pt").onnx)
     del examples, dictionary
 
     shape = {

@@ -25,6 +25,7 @@ _REACH = 4
 _EMBEDDING = 32
 _LETTERS_A_BATCH = 1024
 _FEWEST_STEPS = 150
+_LAST_SHARE = 0.25
 _IMPOSSIBLE = -30.0
 STYLES = 16
 
@@ -205,3 +206,7 @@ class SpellerTrainer:
         inputs = {"letters": (word, 2), "hints": (word.clone(), 2), "case": (word[:, 0].clone(), 1)}
         onnx = export(copy.deepcopy(self._network), inputs, ["all", "best", "labels"])
         return TrainedSpeller(onnx, self._letters, [*self._numbers])
+
+    def finish(self, examples: Sequence[Example], checkpoint: Path) -> TrainedSpeller:
+        """A short last stage, which adds the words that were held out for the chooser's sake."""
+        return self.train(examples, checkpoint, _LAST_SHARE)

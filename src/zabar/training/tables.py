@@ -78,6 +78,10 @@ def export(network: nn.Module, inputs: Mapping[str, tuple[Tensor, int]], outputs
     for module in network.modules():
         if isinstance(module, Table):
             module.quantize()
+    # Half precision costs no accuracy either, and its zero bits compress.
+    for weights in network.parameters():
+        if weights.is_floating_point():
+            weights.data = weights.data.half().float()
     axes = {name: {axis: f"{name}_{axis}" for axis in range(free)} for name, (_, free) in inputs.items()}
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):

@@ -36,6 +36,18 @@ class TokenCorpus:
         """The sum over each line."""
         return np.add.reduceat(per_token, self.line_starts[:-1])
 
+    def doubled(self, shares: NDArray[np.float64]) -> "TokenCorpus":
+        """Every line again, with a twin of each type and this share of its weight."""
+        return TokenCorpus(
+            self.types * 2,
+            np.concatenate([self.tokens, self.tokens + len(self.types)]),
+            np.tile(self.gaps, 2),
+            np.concatenate([self.line_starts[:-1], self.line_starts + len(self.tokens)]),
+            np.tile(self.line_groups, 2),
+            np.concatenate([self.line_weights, self.line_weights * shares]),
+            np.tile(self.line_folds, 2),
+        )
+
 
 class CorpusBuilder:
     def __init__(self, folds: int) -> None:

@@ -17,10 +17,9 @@ from zabar.training.loop import Progress
 from zabar.training.native_words import letter_costs, pair_levels, prefix_levels
 from zabar.training.pair_data import PairData
 from zabar.training.recipe import Recipe
+from zabar.training.romanizer import likely_typings
 from zabar.training.settings import EngineSettings
 from zabar.training.speller import SpellerTrainer, TrainedSpeller
-
-_LAST_SHARE = 0.25
 
 
 def build_proposer(data: PairData, speller: TrainedSpeller, settings: EngineSettings) -> ScriptProposer:
@@ -53,6 +52,12 @@ def train_transliterating(
 ) -> dict[str, Any]:
     """Write the model's files, and return the settings for its manifest."""
     data = PairData(recipe, settings)
+    typings = {}
+    if words := data.listed_words:
+        examples = data.romanizer_examples()
+        romanizer = SpellerTrainer(examples, settings, recipe.seed, progress)
+        typings = likely_typings(romanizer.train(examples, checkpoints / "typing.pt").open(), words)
+    data.count(typings)
     examples = data.speller_examples(everything=False)
     trainer = SpellerTrainer(examples, settings, recipe.seed, progress)
     speller = trainer.train(examples, checkpoints / "letters.pt")
@@ -64,10 +69,7 @@ def train_transliterating(
         choices, features, settings, checkpoints / "context.pt", recipe.seed, progress, sketch
     )
 
-    # The words that were held out for the chooser's sake can now be learnt too.
-    speller = trainer.train(
-        data.speller_examples(everything=True), checkpoints / "all letters.pt", _LAST_SHARE
-    )
+    speller = trainer.finish(data.speller_examples(everything=True), checkpoints / "all letters.pt")
     (folder / SPELLER).write_bytes(speller.onnx)
     (folder / CHOOSER).write_bytes(chooser)
     for name, lexicon in zip((PAIRS, WORDS), data.lexicons(), strict=True):
