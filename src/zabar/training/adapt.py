@@ -27,7 +27,7 @@ from zabar.training.sample import Sentence, read_sample
 
 _FOLDS = 8
 _SENTENCES_A_BLOCK = 300
-_LEAST_SHARE = 0.1
+_LEAST_SHARE, _SMALL_SAMPLE = 0.1, 50_000
 _UNSTEADY = 0.25
 """From this share of wrong words, the base model's bonus for marks applies in full."""
 
@@ -155,16 +155,19 @@ def _in_hand(
     bonus: float,
     folder: Path,
 ) -> Backend:
-    """The trial with the writer's hand, which is saved unless it would have next to no say."""
+    """The trial with the writer's hand, which is saved unless it is no help."""
     lines = [sentence.original for sentence in sentences]
     hand = train_hand(trial.orthography, lines[: len(lines) * (_FOLDS - 1) // _FOLDS])
     alone = _errors(_guesses(held_back, InHand(trial, hand, 1, 0)))
     # A share fitted to the held-back words would all go to a base model that was trained on them.
     share = errors**2 / max(errors**2 + alone**2, 1)
-    if share < _LEAST_SHARE:
+    both = InHand(trial, hand, share, bonus)
+    # A small sample's hand is often no help, and must prove itself.
+    is_small = sum(len(sentence.written) for sentence in sentences) < _SMALL_SAMPLE
+    if share < _LEAST_SHARE or (is_small and _errors(_guesses(held_back, both)) >= errors):
         return trial
     InHand(trial, train_hand(trial.orthography, lines), share, bonus).save(folder)
-    return InHand(trial, hand, share, bonus)
+    return both
 
 
 def adapt_model(

@@ -22,13 +22,14 @@ class Table(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         if self.step:
-            # ONNX Runtime sums fastest along the first dimension, and gathers single numbers its own way.
+            # ONNX Runtime sums fastest by a matrix product, and gathers single numbers its own way.
             rows = rows.permute(rows.dim() - 1, *range(rows.dim() - 1))
             if self.weight.shape[1] == 1:
                 found = self.weight[:, 0].gather(0, rows.flatten()).reshape_as(rows)[..., None]
             else:
                 found = functional.embedding(rows, self.weight)
-            return found.float().sum(0) * self.step
+            summed = torch.ones(1, int(rows.shape[0])) @ found.float().flatten(1)
+            return summed.reshape(found.shape[1:]) * self.step
         used, places = torch.unique(rows.reshape(-1, rows.shape[-1]), return_inverse=True)
         summed = functional.embedding_bag(
             places, functional.embedding(used, self.weight, sparse=True), mode="sum"
