@@ -1,7 +1,8 @@
 """Turns a back end's probabilities into confidences that match how often it is right."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -25,7 +26,19 @@ def calibrated(probability: float, curve: Sequence[float] | None) -> float:
     return 1 / (1 + math.exp(-curve[0] * low - curve[1] * high - curve[2]))
 
 
-def fit_curve(probabilities: Sequence[float], right: Sequence[bool]) -> list[float]:
+def fit_curves(outcomes: Iterable[tuple[str, float, bool]], fewest: int = 1) -> dict[str, list[float]]:
+    """From each word's group, probability and rightness, a curve for each group with enough words."""
+    groups = defaultdict(list)
+    for group, probability, right in outcomes:
+        groups[group].append((probability, right))
+    return {
+        group: _fit_curve(*zip(*seen, strict=True))
+        for group, seen in sorted(groups.items())
+        if len(seen) >= fewest
+    }
+
+
+def _fit_curve(probabilities: Sequence[float], right: Sequence[bool]) -> list[float]:
     """Logistic regression by damped Newton steps, pulled towards no change where there is little data."""
     inputs = np.array([(*_logs(probability), 1.0) for probability in probabilities])
     unchanged = np.array([1.0, 1.0, 0.0])

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from zabar.engine.lexicon import Entries, level_count
-from zabar.engine.patterns import key_and_pattern, marks_at, pattern_of
+from zabar.engine.patterns import completed, key_and_pattern, marks_at, pattern_of
 from zabar.engine.transliterating import roman_key
 from zabar.text.orthography import Orthography
 
@@ -111,10 +111,7 @@ class Habits:
         """The typed word in this form, unless a typed mark says otherwise."""
         if self.orthography.task == "transliterate":
             return form
-        marks, letters = marks_at(form), self.orthography.letters(typed)
-        if any(not set(letter.marks) <= set(marks.get(at, "")) for at, letter in enumerate(letters)):
-            return None
-        return self.orthography.add_marks(typed, [marks.get(at, "") for at in range(len(letters))])
+        return completed(self.orthography, typed, marks_at(form))
 
     def _options(self, typed: str, base: Sequence[str]) -> list[Option]:
         """The base model's forms, the writer's own, then the former as the writer would mark them."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from zabar.engine.hand import Hand, RowReader
 from zabar.engine.lattice import Backend, Floats, Indices, Lattice, Proposal
+from zabar.engine.patterns import completed
 from zabar.text.orthography import Orthography
 from zabar.text.passage import Passage
 
@@ -59,10 +60,8 @@ class InHand:
         return np.array([[self._numbers.get(marks, -1) for _, marks in letters(f)] for f in forms], np.intp)
 
     def _with_own_form(self, typed: str, forms: tuple[str, ...], best: tuple[int, ...]) -> tuple[str, ...]:
-        marks, letters = [self._marks[label] for label in best], self.orthography.letters(typed)
-        if any(not set(letter.marks) <= set(own) for letter, own in zip(letters, marks, strict=True)):
-            return forms
-        return tuple(dict.fromkeys([*forms, self.orthography.add_marks(typed, marks)]))
+        own = completed(self.orthography, typed, {at: self._marks[label] for at, label in enumerate(best)})
+        return forms if own is None or own in forms else (*forms, own)
 
     def _weighed(
         self, typed: str, proposal: Proposal, row: list[float], letters: Floats

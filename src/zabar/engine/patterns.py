@@ -5,7 +5,7 @@ share a pattern, which keeps the lexicon small.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from zabar.text.orthography import Orthography
@@ -31,6 +31,14 @@ def key_and_pattern(orthography: Orthography, word: str) -> tuple[str, str]:
     # The first character only, since İ has two in lower case.
     key = "".join([base.lower()[0] for base, _ in letters])
     return key, pattern_of([marks for _, marks in letters])
+
+
+def completed(orthography: Orthography, typed: str, marks: Mapping[int, str]) -> str | None:
+    """The typed word with these marks, by position; None if it has a mark that they lack."""
+    letters = orthography.letters(typed)
+    if any(not set(letter.marks) <= set(marks.get(at, "")) for at, letter in enumerate(letters)):
+        return None
+    return orthography.add_marks(typed, [marks.get(at, "") for at in range(len(letters))])
 
 
 def written(orthography: Orthography, bare: str, pattern: str) -> str:

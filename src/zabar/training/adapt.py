@@ -1,7 +1,7 @@
 """Adapts a model to one writer's spelling and vocabulary."""
 
 import shutil
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zabar.engine.adapted import ADDED_MARKS, HABITS, JUDGE, MEASURES, Adapted, measured_options
-from zabar.engine.calibration import fit_curve
+from zabar.engine.calibration import fit_curves
 from zabar.engine.folder import new_folder, open_folder, seal_folder
 from zabar.engine.habits import Habits, ending_contexts, letter_contexts, spelling_of, windows, word_contexts
 from zabar.engine.in_hand import InHand
@@ -140,13 +140,6 @@ def _errors(guesses: Sequence[_Guess]) -> int:
     return sum(not guess.right for guess in guesses)
 
 
-def _calibration(guesses: Sequence[_Guess]) -> dict[str, list[float]]:
-    groups = defaultdict(list)
-    for group, chance, right in guesses:
-        groups[group].append((chance, right))
-    return {group: fit_curve(*zip(*seen, strict=True)) for group, seen in sorted(groups.items())}
-
-
 def _in_hand(
     trial: Adapted,
     sentences: Sequence[Sentence],
@@ -213,7 +206,7 @@ def adapt_model(
         ]
         manifest = replace(
             manifest,
-            calibration=_calibration(judged),
+            calibration=fit_curves(judged),
             sources=[*manifest.sources, *own],
             scores={"the sample, held back": {"word_accuracy": round(1 - after / max(words, 1), 4)}},
         )

@@ -1,9 +1,8 @@
 """The last steps for any new model: confidence calibrated, and scores measured, on text it has not seen."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
-from zabar.engine.calibration import ALONE, fit_curve
+from zabar.engine.calibration import ALONE, fit_curves
 from zabar.engine.model import Model
 from zabar.evaluation import Gold, score_model, word_outcomes
 from zabar.text.passage import Passage
@@ -19,16 +18,11 @@ def calibrate(model: Model, dev: Iterable[Gold]) -> dict[str, list[float]]:
     has_sentences = any(kind != "lexicon" for _, _, kind in outcomes)
     proposals = model.backend.read(Passage([part for word in typed for part in (" ", word)] + [""])).proposals
     group_of = {word: proposal.group for word, proposal in zip(typed, proposals, strict=True)}
-    groups = defaultdict(list)
-    for word, right, kind in outcomes:
-        groups[group_of[word.typed] + ALONE * (has_sentences and kind == "lexicon")].append(
-            (word.confidence, right)
-        )
-    return {
-        group: fit_curve(*zip(*seen, strict=True))
-        for group, seen in sorted(groups.items())
-        if len(seen) >= _FEWEST_WORDS
-    }
+    grouped = (
+        (group_of[word.typed] + ALONE * (has_sentences and kind == "lexicon"), word.confidence, right)
+        for word, right, kind in outcomes
+    )
+    return fit_curves(grouped, _FEWEST_WORDS)
 
 
 def headline_scores(model: Model, gold: Gold) -> dict[str, float]:
