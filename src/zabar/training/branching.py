@@ -7,7 +7,7 @@ from onnx import TensorProto, helper
 def skip_when_none_is_unsure(network: bytes) -> bytes:
     """Put all between the one `NonZero` and the last node under an `If`. That part must end in a scatter.
 
-    This saves half of the time on a short text, and ONNX Runtime would abort on a GRU with no rows.
+    This saves about a third of the time on a sentence, and ONNX Runtime would abort on a GRU with no rows.
     """
     model = onnx.load_from_string(network)
     *nodes, last = model.graph.node
