@@ -66,6 +66,21 @@ def test_capitals_get_the_choices_of_ordinary_case():
     )
 
 
+@pytest.mark.parametrize(
+    "right",
+    [
+        "Agentúra NASA vypustila sondu.",
+        "Vedci skúmali vzorky DNA.",
+        "Teplota vystúpi na 18 stupňov C.",
+        "Urob to UŽ dnes, je to VEĽMI dôležité.",
+        "Vláda ČR rokovala s EÚ.",
+        "NAŠA DOMÁCNOSŤ\nje čistá.",
+    ],
+)
+def test_an_abbreviation_does_not_become_an_ordinary_word(right):
+    assert zabar.restore(zabar.strip(right, "sk"), "sk") == right
+
+
 def test_nothing_is_normalized():
     assert zabar.restore("ko\u0302n\u030c bezi", "sk") == "ko\u0302n\u030c beží"
 

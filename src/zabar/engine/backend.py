@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 import onnxruntime
 
+from zabar.engine.abbreviations import favour_abbreviations
 from zabar.engine.features import REACH, Described, Features, gap_rows
 from zabar.engine.folder import Manifest
 from zabar.engine.lattice import Lattice, Proposal
@@ -68,8 +69,8 @@ class Engine:
         return list(map(cache.__getitem__, tokens))
 
     def read(self, passage: Passage) -> Lattice:
-        features = self.proposer.features
-        described = self._proposals(passage.tokens)
+        features, passage_tokens = self.proposer.features, passage.tokens
+        described = self._proposals(passage_tokens)
         proposals: list[Proposal] = list(described)
         tokens = features.token_table(described)
         doubtful = (tokens[:, 0] > 1).nonzero()[0]
@@ -88,7 +89,9 @@ class Engine:
                 "measures": candidates["measures"][words],
             }
             probabilities += self._chooser.run(None, inputs)
-        return Lattice(proposals, doubtful, np.concatenate(probabilities))
+        lattice = Lattice(proposals, doubtful, np.concatenate(probabilities))
+        favour_abbreviations(passage_tokens, described, lattice)
+        return lattice
 
 
 def open_engine(folder: Path, manifest: Manifest, orthography: Orthography) -> Engine:

@@ -43,6 +43,8 @@ class Described(Proposal):
     token_features: bytes = b""
     candidate_features: bytes = b""
     """Empty where there is nothing to choose."""
+    may_be_abbreviation: bool = False
+    """It is in capitals, and marks would make it an ordinary word. It is then among its own forms."""
 
 
 Identity = tuple[str, str, tuple[int, ...]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from zabar.engine.abbreviations import looks_abbreviated
 from zabar.engine.features import Candidate, Described, Features, cost_level
 from zabar.engine.lattice import Floats, Source
 from zabar.engine.lexicon import Lexicon, level_count
@@ -43,6 +44,10 @@ class Thresholds:
 
 def case_of(word: str) -> int:
     return LOWER if not word[0].isupper() else UPPER if len(word) > 1 and word.isupper() else TITLE
+
+
+def is_name(word_class: str) -> bool:
+    return bool(ord(word_class) & 1)
 
 
 @dataclass(slots=True)
@@ -225,7 +230,7 @@ class MarkProposer:
             marks = marks_at(pattern)
             own = (
                 1 + 3 * rank,
-                12 + 12 * (ord(kind) & 1) if kind else 0,
+                12 + 12 * is_name(kind) if kind else 0,
                 12 * (text == word.token),
                 3 * len(marks),
                 12 * (word.case == TITLE),
@@ -238,7 +243,11 @@ class MarkProposer:
             measures = bytes(own) + likeness + (counts or self._no_counts).encode()
             candidate = Candidate(text, form, source, self._rank(counts) >= frequent, kind, measures)
             candidates.setdefault(text, candidate)
-        return self.features.describe(identity, list(candidates.values()), group)
+        described = self.features.describe(identity, list(candidates.values()), group)
+        if word.case != LOWER and looks_abbreviated(word.token) and word.token in candidates:
+            kinds = (kind for pattern, kind in word.classes.items() if pattern != word.typed)
+            described.may_be_abbreviation = any(not is_name(kind) for kind in kinds)
+        return described
 
 
 def _likeness(word: _Word, marks: dict[int, str]) -> tuple[bytes, str]:
