@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -110,6 +111,11 @@ class Hand(NamedTuple):
     output_bias: Floats
     labels: NDArray[np.str_]
     """The marks that a letter can have."""
+
+    @classmethod
+    def open(cls, path: Path) -> "Hand":
+        with np.load(path) as saved:
+            return cls(*(saved[name] for name in cls._fields))
 
     @staticmethod
     def inputs(rows: Rows, letters: Floats, neighbours: Floats, manner: Floats) -> Floats:

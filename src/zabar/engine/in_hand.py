@@ -40,8 +40,7 @@ class InHand:
     @classmethod
     def open(cls, folder: Path, base: Backend) -> "InHand":
         with np.load(folder / HAND) as saved:
-            hand = Hand(*(saved[name] for name in Hand._fields))
-            return cls(base, hand, float(saved["share"]), float(saved["bonus"]))
+            return cls(base, Hand.open(folder / HAND), float(saved["share"]), float(saved["bonus"]))
 
     def save(self, folder: Path) -> None:
         np.savez_compressed(folder / HAND, **self.hand._asdict(), share=self.share, bonus=self.bonus)

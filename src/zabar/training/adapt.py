@@ -14,6 +14,7 @@ from zabar.engine.adapted import ADDED_MARKS, HABITS, JUDGE, MEASURES, Adapted, 
 from zabar.engine.calibration import fit_curves
 from zabar.engine.folder import new_folder, open_folder, seal_folder
 from zabar.engine.habits import Habits, ending_contexts, letter_contexts, spelling_of, windows, word_contexts
+from zabar.engine.hand import Hand
 from zabar.engine.in_hand import InHand
 from zabar.engine.lattice import Backend, Lattice
 from zabar.errors import ModelError
@@ -21,7 +22,7 @@ from zabar.loading import load, model_folder
 from zabar.text.passage import Passage
 from zabar.training.card import write_card
 from zabar.training.counts import Counts, Form
-from zabar.training.hand import train_hand
+from zabar.training.hand import STARTING_HAND, train_hand
 from zabar.training.judge import train_judge
 from zabar.training.sample import Sentence, read_sample
 
@@ -140,27 +141,28 @@ def _errors(guesses: Sequence[_Guess]) -> int:
     return sum(not guess.right for guess in guesses)
 
 
-def _in_hand(
+def _try_hand(
     trial: Adapted,
+    start: Hand | None,
     sentences: Sequence[Sentence],
     held_back: Sequence[_Block],
-    errors: int,
-    bonus: float,
+    unaided: list[_Guess],
     folder: Path,
-) -> Backend:
-    """The trial with the writer's hand, which is saved unless it is no help."""
-    lines = [sentence.original for sentence in sentences]
-    hand = train_hand(trial.orthography, lines[: len(lines) * (_FOLDS - 1) // _FOLDS])
-    alone = _errors(_guesses(held_back, InHand(trial, hand, 1, 0)))
+) -> list[_Guess]:
+    """Saves the writer's hand and returns the guesses with it, unless it is no help."""
+    lines, bonus = [sentence.original for sentence in sentences], float(trial.judge.direct[ADDED_MARKS])
+    hand = train_hand(trial.orthography, lines[: len(lines) * (_FOLDS - 1) // _FOLDS], start)
+    errors, alone = _errors(unaided), _errors(_guesses(held_back, InHand(trial, hand, 1, 0)))
     # A share fitted to the held-back words would all go to a base model that was trained on them.
     share = errors**2 / max(errors**2 + alone**2, 1)
-    both = InHand(trial, hand, share, bonus)
+    if share < _LEAST_SHARE:
+        return unaided
+    aided = _guesses(held_back, InHand(trial, hand, share, bonus))
     # A small sample's hand is often no help, and must prove itself.
-    is_small = sum(len(sentence.written) for sentence in sentences) < _SMALL_SAMPLE
-    if share < _LEAST_SHARE or (is_small and _errors(_guesses(held_back, both)) >= errors):
-        return trial
-    InHand(trial, train_hand(trial.orthography, lines), share, bonus).save(folder)
-    return both
+    if sum(len(sentence.written) for sentence in sentences) < _SMALL_SAMPLE and _errors(aided) >= errors:
+        return unaided
+    InHand(trial, train_hand(trial.orthography, lines, start), share, bonus).save(folder)
+    return aided
 
 
 def adapt_model(
@@ -185,18 +187,19 @@ def adapt_model(
         )
         trial = _adapted(base, _count(base, learning), learning)
         judged = _guesses(held_back, trial)
-        words, errors = len(judged), _errors(judged)
+        words = len(judged)
         # A writer who is often guessed wrong skips marks at random, and still wants them written.
-        bonus = manifest.recipe.get("settings", {}).get("mark_bonus", 0.0)
-        trial.judge.direct[ADDED_MARKS] = bonus * min(1, errors / max(words, 1) / _UNSTEADY) ** 2
+        if bonus := manifest.recipe.get("settings", {}).get("mark_bonus", 0.0):
+            unsteadiness = min(1, _errors(judged) / max(words, 1) / _UNSTEADY)
+            trial.judge.direct[ADDED_MARKS] = bonus * unsteadiness**2
+            judged = _guesses(held_back, trial)
         if orthography.task == "restore":
-            # Letter by letter, doubt favours no mark, so the hand needs the bonus once more.
-            bonus += float(trial.judge.direct[ADDED_MARKS])
-            judged = _guesses(held_back, _in_hand(trial, sentences, held_back, errors, bonus, folder))
+            start = Hand.open(source / STARTING_HAND) if STARTING_HAND in manifest.files else None
+            judged = _try_hand(trial, start, sentences, held_back, judged, folder)
         before, after = _errors(_guesses(held_back)), _errors(judged)
 
         # The judge carries over: only the counts gain the held-back part.
-        for name in manifest.files:
+        for name in manifest.files.keys() - {STARTING_HAND}:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / name, folder / name)
         _count(base, blocks).without(None).build().trie.save(str(folder / HABITS))

@@ -1,7 +1,8 @@
-"""Trains a writer's hand, in numpy, on the sample alone."""
+"""Trains a hand, in numpy, so that adapting needs no torch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,30 +12,80 @@ from zabar.text.orthography import Orthography
 from zabar.text.passage import Passage
 from zabar.training.adam import Adam, share_of_rate
 
+STARTING_HAND = "hand.npz"
+
 _EMBEDDING, _WIDTH = 32, 128
 _MOST_LABELS, _FEWEST_USES = 64, 2
 _MOST_ROWS = 1 << 18
 _LINES_A_BATCH = 16
-_PASSES, _MOST_STEPS = 12, 5000
-_RATE, _TABLE_RATE, _DAMPING = 0.008, 0.2, 6e-3
-_DROPOUT, _MANNER_DROPOUT = 0.4, 0.3
+_DAMPING = 6e-3
+# Steps this coarse cost no accuracy, and the table compresses to a third.
+_TABLE_STEP = 1 / 32
 
 
-def train_hand(orthography: Orthography, lines: Sequence[Passage]) -> Hand:
-    """The lines are as the writer has them."""
-    return _Trainer(orthography, lines).learn()
+class Schedule(NamedTuple):
+    passes: int
+    most_steps: int
+    rate: float
+    table_rate: float
+    dropout: float = 0.4
+    manner_dropout: float = 0.3
+
+
+_FROM_NOTHING = Schedule(passes=12, most_steps=5000, rate=0.008, table_rate=0.2)
+_FROM_A_START = Schedule(passes=8, most_steps=1600, rate=0.004, table_rate=0.07)
+
+
+def train_hand(
+    orthography: Orthography,
+    lines: Sequence[Passage],
+    start: Hand | None = None,
+    schedule: Schedule | None = None,
+    progress: Callable[[range], Iterable[int]] = iter,
+) -> Hand:
+    """The lines are as the writer has them. `start` is left unchanged."""
+    schedule = schedule or (_FROM_A_START if start else _FROM_NOTHING)
+    return _Trainer(orthography, lines, start, schedule).learn(progress)
+
+
+def _blank(letters: int, random: np.random.Generator) -> Hand:
+    """With a table for this many letters of text, and no labels yet."""
+    return Hand(
+        np.zeros((min(2 * letters, _MOST_ROWS) + 1, _EMBEDDING), np.float32),
+        random.normal(0, 0.1, (3 * _EMBEDDING, _WIDTH)).astype(np.float32),
+        random.normal(0, 0.1, _WIDTH).astype(np.float32),
+        np.zeros((_WIDTH, 0), np.float32),
+        np.zeros(0, np.float32),
+        np.zeros(0, np.str_),
+    )
+
+
+def _with_labels(hand: Hand, seen: Counter[str], random: np.random.Generator) -> Hand:
+    """A copy to train, which can also write the marks that were seen."""
+    common = {"", *(marks for marks, count in seen.most_common(_MOST_LABELS) if count >= _FEWEST_USES)}
+    new = sorted(common.difference(hand.labels.tolist()))
+    return Hand(
+        hand.table.astype(np.float32),
+        hand.hidden.copy(),
+        hand.hidden_bias.copy(),
+        np.hstack([hand.output, random.normal(0, 0.06, (len(hand.output), len(new)))], dtype=np.float32),
+        np.hstack([hand.output_bias, np.log([(seen[m] + 1) / seen.total() for m in new])], dtype=np.float32),
+        np.array([*hand.labels.tolist(), *new]),
+    )
 
 
 class _Trainer:
-    def __init__(self, orthography: Orthography, lines: Sequence[Passage]) -> None:
-        self._random = random = np.random.default_rng(0)
+    def __init__(
+        self, orthography: Orthography, lines: Sequence[Passage], start: Hand | None, schedule: Schedule
+    ) -> None:
+        self._schedule, self._random = schedule, np.random.default_rng(0)
         uses = Counter(token for line in lines for token in line.tokens)
         letters = {token: [marks for _, marks in orthography.letters(token)] for token in uses}
         seen = Counter(marks for token, count in uses.items() for marks in letters[token] * count)
-        labels = sorted({"", *(m for m, count in seen.most_common(_MOST_LABELS) if count >= _FEWEST_USES)})
-        numbers = {marks: number for number, marks in enumerate(labels)}
-        size = min(2 * seen.total(), _MOST_ROWS) + 1
-        reader = RowReader(orthography, size)
+        self._hand = hand = _with_labels(start or _blank(seen.total(), self._random), seen, self._random)
+        self._squares = np.full((len(hand.table), 1), _DAMPING**2, np.float32)
+        numbers = {marks: number for number, marks in enumerate(hand.labels.tolist())}
+        reader = RowReader(orthography, len(hand.table))
         # Each line is also learnt as most people type it, with all but the marks that are often omitted.
         typings = [None, *[orthography.often_omitted] * bool(orthography.often_omitted)]
         self._lines: list[list[tuple[Rows, Indices]]] = [[] for _ in lines]
@@ -48,34 +99,27 @@ class _Trainer:
                 sized = zip(line.tokens, rows.token_sizes.tolist(), strict=True)
                 wanted = ((letters[token] + [""] * size)[:size] for token, size in sized)
                 ways.append((rows, np.array([numbers.get(m, 0) for own in wanted for m in own], np.intp)))
-        self._squares = np.full((size, 1), _DAMPING**2, np.float32)
-        self._hand = Hand(
-            np.zeros((size, _EMBEDDING), np.float32),
-            random.normal(0, 0.1, (3 * _EMBEDDING, _WIDTH)).astype(np.float32),
-            random.normal(0, 0.1, _WIDTH).astype(np.float32),
-            random.normal(0, 0.06, (_WIDTH, len(labels))).astype(np.float32),
-            np.log([(seen[marks] + 1) / seen.total() for marks in labels], dtype=np.float32),
-            np.array(labels),
-        )
 
-    def learn(self) -> Hand:
-        hand, random = self._hand, self._random
-        steps = min(_PASSES * len(self._lines) // _LINES_A_BATCH + 1, _MOST_STEPS)
+    def learn(self, progress: Callable[[range], Iterable[int]]) -> Hand:
+        hand, random, schedule = self._hand, self._random, self._schedule
+        steps = min(schedule.passes * len(self._lines) // _LINES_A_BATCH + 1, schedule.most_steps)
         adam = Adam(hand[1:5])
-        for step in range(steps):
+        for step in progress(range(steps)):
             drawn = (self._lines[at] for at in random.integers(len(self._lines), size=_LINES_A_BATCH))
             lines, labels = zip(*(ways[random.integers(len(ways))] for ways in drawn), strict=True)
             rows = Rows(*map(np.concatenate, zip(*lines, strict=True)))
-            rate = share_of_rate(step, steps)
-            adam.step(self._gradients(rows, np.concatenate(labels), rate * _TABLE_RATE), rate * _RATE)
-        return hand._replace(table=hand.table.astype(np.float16))
+            share = share_of_rate(step, steps)
+            gradients = self._gradients(rows, np.concatenate(labels), share * schedule.table_rate)
+            adam.step(gradients, share * schedule.rate)
+        levels = np.rint(hand.table / _TABLE_STEP).astype(np.int32)
+        return hand._replace(table=(levels * _TABLE_STEP).astype(np.float16))
 
     def _gradients(self, rows: Rows, labels: Indices, table_rate: float) -> list[Floats]:
         """Those of the dense weights. The table is moved here, by Adagrad."""
-        hand, random = self._hand, self._random
+        hand, random, dropout = self._hand, self._random, self._schedule.dropout
         # Dropping many of a letter's rows together is what meeting a new word is like.
-        by_letter = 2 * _DROPOUT * random.random((len(rows.letters), 1))
-        chances = by_letter, np.array(_DROPOUT), np.array(_MANNER_DROPOUT)
+        by_letter = 2 * dropout * random.random((len(rows.letters), 1))
+        chances = by_letter, np.array(dropout), np.array(self._schedule.manner_dropout)
         kept = [
             ((random.random(part.shape) > chance) / (1 - chance.mean())).astype(np.float32)[..., None]
             for part, chance in zip(rows, chances, strict=False)
@@ -95,7 +139,8 @@ class _Trainer:
             _sums(of_line * (1 - inputs[:, -_EMBEDDING:] ** 2), rows.token_sizes), rows.line_sizes
         )
         of_line = (of_line / np.sqrt(rows.manner_sizes, dtype="f4")[:, None]).repeat(rows.manner_sizes, 0)
-        for part, k, gradient in zip(rows, kept, (of_letter, of_token, of_line), strict=False):
+        gradients: list[Floats] = [of_letter, of_token, of_line]
+        for part, k, gradient in zip(rows, kept, gradients, strict=False):
             self._move(part.reshape(len(part), -1), k.reshape(len(part), -1), gradient, table_rate)
         return [inputs.T @ backward, backward.sum(0), activations.T @ errors, errors.sum(0)]
 

@@ -39,6 +39,8 @@ class Data:
     """False for counts with much unmarked typing, and for word pairs that a machine mined."""
     held_back: float = 0.0
     """The share of a file of text or sentence pairs, from its end, that is dev data."""
+    teaches_hand: bool = False
+    """Whether this text teaches the hand that `zabar adapt` starts from."""
 
     def __post_init__(self) -> None:
         for key in fields(self):
