@@ -2,14 +2,17 @@
 
 import math
 import operator
+from array import array
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from zabar.engine.habits import Habits, Option, ending_contexts, windows, word_contexts
+from zabar.engine.habits import CACHED_WORDS, Habits, Option, ending_contexts, windows, word_contexts
 from zabar.engine.lattice import Backend, Floats, Lattice, Proposal, Source
 from zabar.engine.lexicon import Lexicon
 from zabar.text.orthography import Orthography
@@ -53,7 +56,7 @@ def measured_options(
     habits: Habits, tokens: list[str], lattice: Lattice
 ) -> Iterator[tuple[list[Option], list[float]]]:
     """For each token its options, none if it is no word, and their measures end to end."""
-    proposals = lattice.proposals
+    proposals, zeros = lattice.proposals, repeat(0)
     options = [
         habits.options(t, p.forms) if p.sources else [] for t, p in zip(tokens, proposals, strict=True)
     ]
@@ -61,9 +64,9 @@ def measured_options(
     for at, (own, row, window) in enumerate(zip(options, lattice.rows(), around, strict=True)):
         measures: list[float] = []
         if len(own) > 1:
-            by_form = [habits.levels(context) for context in word_contexts(window)]
-            by_ending = [habits.levels(context) for context in ending_contexts(habits.orthography, window)]
             uses, unknown = max([option.level for option in own]), "network" in proposals[at].sources
+            by_form = [habits.levels(context) if uses else {} for context in word_contexts(window)]
+            by_ending = [habits.levels(context) for context in ending_contexts(habits.orthography, window)]
             for rank, option in enumerate(own):
                 _, form, ending = option.spelling
                 base = row[rank] if rank < len(row) else 0.0
@@ -71,8 +74,8 @@ def measured_options(
                 measures += math.log(base + _LEAST_CHANCE), math.log(restyled + _LEAST_CHANCE), 4 * base
                 added = len(option.text) - len(tokens[at])
                 measures += 4 * (rank < len(row)), 4 * unknown, option.level, uses, added
-                measures += [levels.get(form, 0) for levels in by_form]
-                measures += [levels.get(ending, 0) for levels in by_ending]
+                measures += map(dict.get, by_form, repeat(form), zeros)
+                measures += map(dict.get, by_ending, repeat(ending), zeros)
         yield own, measures
 
 
@@ -81,6 +84,9 @@ class Adapted:
     base: Backend
     habits: Habits
     judge: Judge
+
+    def __post_init__(self) -> None:
+        self._proposal = lru_cache(CACHED_WORDS)(self._widened)
 
     @classmethod
     def open(cls, folder: Path, base: Backend) -> "Adapted":
@@ -96,18 +102,18 @@ class Adapted:
         return self.base.joins
 
     def read(self, passage: Passage) -> Lattice:
-        lattice = self.base.read(passage)
-        proposals, measures, doubtful = lattice.proposals.copy(), [], []
-        for at, (options, own) in enumerate(measured_options(self.habits, passage.tokens, lattice)):
+        lattice, tokens = self.base.read(passage), passage.tokens
+        proposals, measures, doubtful = lattice.proposals.copy(), array("f"), []
+        for at, (options, own) in enumerate(measured_options(self.habits, tokens, lattice)):
             if options:
-                proposals[at] = _proposal(options, proposals[at])
+                proposals[at] = self._proposal(tokens[at], proposals[at].forms, proposals[at].sources)
             if own:
-                measures += own
+                measures.fromlist(own)
                 doubtful.append(at)
         sizes = [len(proposals[at].forms) for at in doubtful]
         weights = np.zeros((len(sizes), max(sizes, default=1)), np.float32)
         if sizes:
-            inputs = self.judge.inputs(np.array(measures, np.float32).reshape(-1, MEASURES), sizes)
+            inputs = self.judge.inputs(np.frombuffer(measures, np.float32).reshape(-1, MEASURES), sizes)
             table = np.full(weights.shape, -np.inf, np.float32)
             table[np.arange(table.shape[1]) < np.c_[sizes]] = self.judge.scores(
                 inputs, self.judge.activations(inputs)
@@ -116,11 +122,11 @@ class Adapted:
             weights /= weights.cumsum(1)[:, -1:]
         return Lattice(proposals, np.array(doubtful, np.intp), weights)
 
-
-def _proposal(options: list[Option], base: Proposal) -> Proposal:
-    sources: list[Source] = [*base.sources, *["network"] * (len(options) - len(base.sources))]  # type: ignore[list-item]
-    own: tuple[Source, ...] = tuple(
-        "lexicon" if o.level else source for o, source in zip(options, sources, strict=True)
-    )
-    group = "the writer's" if any(option.level for option in options) else "new"
-    return Proposal(tuple(option.text for option in options), own, group + " sole" * (len(options) == 1))
+    def _widened(self, typed: str, forms: tuple[str, ...], sources: tuple[Source, ...]) -> Proposal:
+        options = self.habits.options(typed, forms)
+        own: tuple[Source, ...] = tuple(
+            "lexicon" if option.level else sources[at] if at < len(sources) else "network"
+            for at, option in enumerate(options)
+        )
+        group = "the writer's" if any(option.level for option in options) else "new"
+        return Proposal(tuple(option.text for option in options), own, group + " sole" * (len(options) == 1))

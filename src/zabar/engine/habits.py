@@ -4,12 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat, starmap
 from typing import NamedTuple
 
 from zabar.engine.lexicon import Entries, level_count
 from zabar.engine.patterns import completed, key_and_pattern, marks_at, pattern_of
 from zabar.engine.transliterating import roman_key
 from zabar.text.orthography import Orthography
+
+CACHED_WORDS = 12_000
+"""An adapted model keeps about 10 kB for each Kashmiri word, and must stay under 400 MB."""
 
 _ENDING = 2
 _MOST_OWN = 5
@@ -86,26 +90,35 @@ class Option:
     """The chance that the writer spells it so, given each of the base model's forms."""
 
 
+class _Letter(NamedTuple):
+    """How the writer marks a letter that the base model marks in some way."""
+
+    chances: dict[str, float]
+    likeliest: str
+    runner_up: str | None = None
+
+
 class Habits:
     def __init__(self, orthography: Orthography, lexicon: Entries) -> None:
         self.orthography, self._lexicon = orthography, lexicon
-        self.levels = lru_cache(1 << 16)(self._levels)
-        self.options = lru_cache(1 << 15)(self._options)
-        self._letter_chances = lru_cache(1 << 15)(self._weigh_letter)
+        self.levels = lru_cache(2 * CACHED_WORDS)(self._levels)
+        self.options = lru_cache(CACHED_WORDS)(self._options)
+        self._letter = lru_cache(2 * CACHED_WORDS)(self._weigh_letter)
 
     def _levels(self, context: str) -> dict[str, int]:
         return {form: ord(level) for form, level in self._lexicon.entries(context)}
 
-    def _weigh_letter(self, base: str, views: tuple[str, ...]) -> dict[str, float]:
-        chances = {base: 1.0}
-        for view in views:
-            if counts := {marks: level_count(level) for marks, level in self.levels(view).items()}:
-                prior = 1.5 * len(counts)
-                total = sum(counts.values()) + prior
-                chances = {
-                    m: (counts.get(m, 0) + prior * chances.get(m, 0)) / total for m in chances | counts
-                }
-        return chances
+    def _weigh_letter(self, base: str, views: tuple[str, ...]) -> _Letter:
+        """The last view refines what the narrower ones say, which many words share."""
+        narrower = self._letter(base, views[:-1]) if len(views) > 1 else _Letter({base: 1.0}, base)
+        if not (entries := self._lexicon.entries(views[-1])):
+            return narrower
+        counts, before = {marks: level_count(ord(level)) for marks, level in entries}, narrower.chances
+        prior = 1.5 * len(counts)
+        total = sum(counts.values()) + prior
+        chances = {m: (counts.get(m, 0) + prior * before.get(m, 0)) / total for m in before | counts}
+        (_, likeliest), *others = sorted([(-chance, marks) for marks, chance in chances.items()])
+        return _Letter(chances, likeliest, others[0][1] if others and -others[0][0] > _RUNNER_UP else None)
 
     def _text(self, typed: str, form: str) -> str | None:
         """The typed word in this form, unless a typed mark says otherwise."""
@@ -119,32 +132,27 @@ class Habits:
         key = spellings[base[0]].key
         used = self.levels(key)
         forms = sorted(used, key=lambda form: (-used[form], form))[:_MOST_OWN]
-        letters = []
+        words = []
         if self.orthography.task == "restore":
-            letters = [
-                [self._letter_chances(*letter) for letter in letter_contexts(key, spellings[text].form)]
-                for text in base
-            ]
-            forms += [form for chances in letters[:3] for form in _likely_patterns(chances)]
+            words = [list(starmap(self._letter, letter_contexts(key, spellings[text].form))) for text in base]
+            forms += [form for letters in words[:3] for form in _likely_patterns(letters)]
+        offered = {spelling.form for spelling in spellings.values()}
         for form in dict.fromkeys(forms):
-            if (text := self._text(typed, form)) and text not in spellings:
+            if form not in offered and (text := self._text(typed, form)) and text not in spellings:
                 spellings[text] = spelling_of(self.orthography, typed, text)
+        chances = [[letter.chances for letter in letters] for letters in words]
         options = []
         for text, spelling in spellings.items():
-            marks = marks_at(spelling.form) if letters else {}
-            given = [
-                math.prod([c.get(marks.get(at, ""), _SURPRISE) for at, c in enumerate(word)])
-                for word in letters
-            ]
+            marks = list(map(marks_at(spelling.form).get, range(len(key)), repeat(""))) if words else []
+            given = [math.prod(map(dict.get, word, marks, repeat(_SURPRISE))) for word in chances]
             options.append(Option(text, spelling, used.get(spelling.form, 0), given))
         return options
 
 
-def _likely_patterns(letters: list[dict[str, float]]) -> Iterator[str]:
+def _likely_patterns(letters: list[_Letter]) -> Iterator[str]:
     """The likeliest marks for each letter; then the same, with one unsure letter marked its other way."""
-    ranked = [sorted(chances, key=lambda marks: (-chances[marks], marks)) for chances in letters]
-    best = [marks[0] for marks in ranked]
+    best = [letter.likeliest for letter in letters]
     yield pattern_of(best)
-    for at, marks in enumerate(ranked):
-        if len(marks) > 1 and letters[at][marks[1]] > _RUNNER_UP:
-            yield pattern_of([*best[:at], marks[1], *best[at + 1 :]])
+    for at, letter in enumerate(letters):
+        if letter.runner_up is not None:
+            yield pattern_of([*best[:at], letter.runner_up, *best[at + 1 :]])

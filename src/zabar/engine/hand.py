@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from zabar.engine.habits import CACHED_WORDS
 from zabar.engine.lattice import Floats, Indices
 from zabar.text.lines import LINE_BREAKS
 from zabar.text.orthography import Orthography
@@ -47,7 +48,7 @@ class Rows(NamedTuple):
 class RowReader:
     def __init__(self, orthography: Orthography, rows: int) -> None:
         self._orthography, self._rows = orthography, rows
-        self._word = lru_cache(1 << 15)(self._word_rows)
+        self._word = lru_cache(CACHED_WORDS)(self._word_rows)
         self._gap = lru_cache(1 << 10)(self._gap_rows)
 
     def _hashed(self, views: Sequence[str], seed: int) -> list[int]:
@@ -129,9 +130,13 @@ class Hand(NamedTuple):
 
     def log_chances(self, rows: Rows) -> Floats:
         """By letter and label."""
-        inputs = self.inputs(rows, *(self.table[part].astype(np.float32) for part in rows[:3]))
+        # Summed as they are converted, since a block's letters would take 100 MB in full precision.
+        letters = self.table[rows.letters].sum(1, np.float32, keepdims=True)
+        inputs = self.inputs(rows, letters, *(self.table[part].astype(np.float32) for part in rows[1:3]))
         # Unlike a matrix product, einsum gives a row the same bits in any batch.
-        activations = np.maximum(np.einsum("nm,mh->nh", inputs, self.hidden) + self.hidden_bias, 0)
+        activations = np.einsum("nm,mh->nh", inputs, self.hidden)
+        activations += self.hidden_bias
+        np.maximum(activations, 0, out=activations)
         scores: Floats = np.einsum("nh,hl->nl", activations, self.output) + self.output_bias
         scores -= scores.max(1, keepdims=True)
         scores -= np.log(np.exp(scores).sum(1, keepdims=True))

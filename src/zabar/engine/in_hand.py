@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from zabar.engine.habits import CACHED_WORDS
 from zabar.engine.hand import Hand, RowReader
 from zabar.engine.lattice import Backend, Floats, Indices, Lattice, Proposal
 from zabar.engine.patterns import completed
@@ -34,8 +35,8 @@ class InHand:
         self._marks: list[str] = self.hand.labels.tolist()
         self._numbers = {marks: number for number, marks in enumerate(self._marks)}
         self._bonuses = np.array([*(self.bonus * len(marks) for marks in self._marks), 0], np.float32)
-        self._labels = lru_cache(1 << 15)(self._labels_of)
-        self._widened = lru_cache(1 << 15)(self._with_own_form)
+        self._labels = lru_cache(CACHED_WORDS)(self._labels_of)
+        self._widened = lru_cache(CACHED_WORDS)(self._with_own_form)
 
     @classmethod
     def open(cls, folder: Path, base: Backend) -> "InHand":
