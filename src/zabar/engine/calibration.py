@@ -44,10 +44,8 @@ def fit_curves(outcomes: Iterable[tuple[str, float, bool]], fewest: int = 1) -> 
 
 
 def _fit_curve(probabilities: Sequence[float], right: Sequence[bool]) -> list[float]:
-    inputs, outcomes = (
-        np.array([(*_logs(probability), 1.0) for probability in probabilities]),
-        np.array(right),
-    )
+    inputs = np.array([(*_logs(probability), 1.0) for probability in probabilities])
+    outcomes = np.array(right)
     plain, likelihood = _fit_under(1.0, inputs, outcomes)
     capped = ((*_fit_under(ceiling, inputs, outcomes), ceiling) for ceiling in _CEILINGS)
     weights, best, ceiling = max(capped, key=lambda fit: fit[1])
@@ -67,7 +65,6 @@ def _fit_under(
         gradient = inputs.T @ ((predicted - right) * pull) + (weights - unchanged)
         curvature = (inputs.T * predicted * (1 - share) * pull) @ inputs + np.eye(3)
         weights -= 0.5 * np.linalg.solve(curvature, gradient)
-    likelihood = (
-        np.log(np.where(right, predicted, 1 - predicted)).sum() - ((weights - unchanged) ** 2).sum() / 2
-    )
+    likelihood = np.log(np.where(right, predicted, 1 - predicted)).sum()
+    likelihood -= ((weights - unchanged) ** 2).sum() / 2
     return [round(float(weight), 4) for weight in weights], float(likelihood)
