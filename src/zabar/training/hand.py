@@ -135,9 +135,8 @@ class _Trainer:
         of_letter, of_token, of_line = np.split(backward @ hand.hidden.T, 3, 1)
 
         of_token = _sums(of_token, rows.token_sizes)
-        of_line = _sums(
-            _sums(of_line * (1 - inputs[:, -_EMBEDDING:] ** 2), rows.token_sizes), rows.line_sizes
-        )
+        manner = inputs[:, -hand.table.shape[1] :]
+        of_line = _sums(_sums(of_line * (1 - manner**2), rows.token_sizes), rows.line_sizes)
         of_line = (of_line / np.sqrt(rows.manner_sizes, dtype="f4")[:, None]).repeat(rows.manner_sizes, 0)
         gradients: list[Floats] = [of_letter, of_token, of_line]
         for part, k, gradient in zip(rows, kept, gradients, strict=False):
